@@ -1,0 +1,5 @@
+"""The index: look at a collection once, and search it at any time. `docs/index.md` has the format."""
+
+from textspot.index.collection import Changes, Index
+
+__all__ = ["Changes", "Index"]

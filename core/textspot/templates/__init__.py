@@ -1,0 +1,1 @@
+"""Jinja templates: the HTML reports, and the files of a new plugin."""

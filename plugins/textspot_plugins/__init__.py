@@ -1,0 +1,1 @@
+"""The built-in stages. They use only the public API, and register like any other package's."""

@@ -1,0 +1,78 @@
+"""Pruning and re-ranking proposals by the text map (Bazazian et al., 2016 and 2017)."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field
+
+from textspot.plugin import Floats, Frame, Options, Regions, Screen, Stage, TextMap
+
+_WINDOW_MARGIN = 2  # cells
+
+
+class HeatMapOptions(Options):
+    """Options of the `heatmap` pruner."""
+
+    when: Literal["late", "early"] = "late"
+    """`late` drops finished proposals. `early` also lets the proposer skip cold parts of the picture."""
+    threshold: float = Field(0.05, ge=0, le=1)
+    """Boxes whose energy, their mean text probability, is lower are dropped."""
+    rank: Literal["proposer", "energy", "both"] = "proposer"
+    """What orders the rest: the proposer's score, the energy, or the score times how well the box fits a hot blob."""
+
+
+@dataclass(frozen=True)
+class _HeatScreen(Screen):
+    text_map: TextMap
+    threshold: float
+
+    def windows(self, frame: Frame) -> NDArray[np.intp]:
+        hot = (self.text_map.probability >= self.threshold).view(np.uint8)
+        side = 2 * round(_WINDOW_MARGIN * max(4 / self.text_map.cell[0], 1)) + 1
+        mask = cv2.dilate(hot, np.ones((side, side), np.uint8))
+        while True:  # Boxes that overlap merge, so that no pixel is looked at twice.
+            boxes = cv2.connectedComponentsWithStats(mask)[2][1:, :4].astype(np.intp)
+            boxes[:, 2:] += boxes[:, :2]
+            before = cv2.countNonZero(mask)
+            for x0, y0, x1, y1 in boxes:
+                mask[y0:y1, x0:x1] = 1
+            if cv2.countNonZero(mask) == before:
+                return np.minimum(boxes * (self.text_map.cell * 2), frame.size * 2).round().astype(np.intp)
+
+    def keep(self, boxes: Floats) -> NDArray[np.bool_]:
+        return self.text_map.energy(boxes) >= self.threshold
+
+
+class HeatMapPruner(Stage[HeatMapOptions]):
+    """Drops or re-ranks regions by their mean probability in the detector's map."""
+
+    name = "heatmap"
+    needs = ("text map",)
+
+    def screen(self, text_map: TextMap) -> Screen:
+        return _HeatScreen(text_map, self.options.threshold) if self.options.when == "early" else Screen()
+
+    def prune(self, regions: Regions, text_map: TextMap) -> Regions:
+        energy = text_map.energy(regions.boxes)
+        kept = energy >= self.options.threshold
+        if self.options.rank == "proposer":
+            return regions[kept]
+        if self.options.rank == "both":
+            energy = np.sqrt(regions.scores) * energy * (1 - 0.9 * _spill(regions.boxes, text_map)) ** 2
+        return Regions(regions.polygons, energy)[kept].ranked()
+
+
+def _spill(boxes: Floats, text_map: TextMap) -> Floats:
+    """The mean energy just outside a box's four sides. It is high where the box is only a part of a word."""
+    x0, y0, x1, y1 = boxes.T
+    near, far = 0.15 * (y1 - y0), 0.4 * (y1 - y0)
+    sides = (
+        (x0 - far, y0, x0 - near, y1),
+        (x1 + near, y0, x1 + far, y1),
+        (x0, y0 - far, x1, y0 - near),
+        (x0, y1 + near, x1, y1 + far),
+    )
+    return np.asarray(np.mean([text_map.energy(np.stack(side, axis=1)) for side in sides], axis=0), np.float32)

@@ -1,0 +1,103 @@
+"""The strip descriptor: character probabilities along each rectified word."""
+
+from collections import defaultdict
+from collections.abc import Callable
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field
+
+from textspot import ribbons
+from textspot.plugin import Alphabet, Context, Floats, Frame, Reading, Regions, Stage, Strips, TextMap, assemble
+from textspot_plugins.fcn import strips
+from textspot_plugins.fcn.loading import NetworkOptions, load_network
+from textspot_plugins.fcn.weights import WEIGHTS
+
+_BATCH_COLUMNS = 4096  # pixels of strip in one call, which bounds memory
+
+
+class ReaderOptions(NetworkOptions):
+    """Options of the `strips` descriptor."""
+
+    top: int | None = Field(None, ge=1)
+    """Read only this many of the best regions, not counting near copies. For proposers that give thousands."""
+
+
+class StripReader(Stage[ReaderOptions]):
+    """textspot's own reader: a small CTC network for the Latin alphabet, digits and punctuation."""
+
+    name = "strips"
+    needs = ("regions",)
+    gives = ("strips",)
+    alphabet = Alphabet(strips.ALPHABET)
+
+    def __init__(self, options: ReaderOptions, context: Context) -> None:
+        super().__init__(options, context)
+        self.model = load_network(options, context, WEIGHTS / "reader", "strip-net")
+
+    def describe(self, frame: Frame, text_map: TextMap, regions: Regions) -> Strips:
+        regions = shortlist(regions, self.options.top)
+        regions, readings = read_either_way(regions, lambda outlines: self._read(frame, outlines))
+        length, height = ribbons.size(regions.polygons)
+        return assemble(self.alphabet, regions, readings, strips.END_MARGIN * height / np.maximum(length, 1))
+
+    def _read(self, frame: Frame, outlines: Floats) -> list[Reading]:
+        widths = list(map(strips.strip_width, *(part.tolist() for part in ribbons.size(outlines))))
+        grown = strips.with_margins(outlines)
+
+        def cut(index: int) -> NDArray[np.uint8]:
+            return strips.standardise(strips.rectify(frame.pixels, grown[index], strips.HEIGHT, widths[index]))
+
+        return in_batches(
+            widths, lambda batch: self.model(np.stack([cut(i) for i in batch])[..., None]), Reading.from_logits
+        )
+
+
+def in_batches(
+    widths: list[int], run: Callable[[list[int]], Floats], convert: Callable[[Floats], Reading]
+) -> list[Reading]:
+    """Run a network on strips, by their indices, in batches of one width."""
+    by_width = defaultdict(list)
+    for index, width in enumerate(widths):
+        by_width[width].append(index)
+    readings: dict[int, Reading] = {}
+    for width, indices in by_width.items():
+        while indices:  # Sizes are powers of two, to keep the shapes few.
+            size = 1 << min(len(indices), max(_BATCH_COLUMNS // width, 1)).bit_length() - 1
+            readings.update(zip(indices[:size], map(convert, run(indices[:size])), strict=True))
+            del indices[:size]
+    return [readings[index] for index in range(len(widths))]
+
+
+def read_either_way(regions: Regions, read: Callable[[Floats], list[Reading]]) -> tuple[Regions, list[Reading]]:
+    """Read each region, and also upside down if it is steep, or clearly text and yet illegible. The surer way wins."""
+    if not len(regions):
+        return regions, []
+    readings = read(regions.polygons)
+    top = ribbons.edges(regions.polygons)[0]
+    across, down = np.abs(top[:, -1] - top[:, 0]).T
+    illegible = np.array([reading.evidence < 0.5 * max(reading.letters, 1.5) for reading in readings])
+    again = np.flatnonzero((down > across) | (illegible & (regions.scores > 0.7)))
+    if not len(again):
+        return regions, readings
+    polygons, turned = regions.polygons.copy(), ribbons.turned(regions.polygons[again])
+    for index, polygon, reading in zip(again, turned, read(turned), strict=True):
+        doubt = 1 if down[index] > across[index] else 2
+        if reading.evidence > doubt * readings[index].evidence + doubt - 1:
+            polygons[index], readings[index] = polygon, reading
+    return Regions(polygons, regions.scores), readings
+
+
+def shortlist(regions: Regions, top: int | None) -> Regions:
+    """The best regions, without those that nearly repeat a better one."""
+    if top is None:
+        return regions
+    regions = regions[: 5 * top]
+    return regions[
+        np.array(cv2.dnn.NMSBoxes(_sized(regions.boxes), np.linspace(1, 0.5, len(regions)), 0, 0.7), np.intp)[:top]
+    ]
+
+
+def _sized(boxes: Floats) -> Floats:
+    return np.hstack([boxes[:, :2], boxes[:, 2:] - boxes[:, :2]]).astype(np.float64)

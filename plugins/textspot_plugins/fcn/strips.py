@@ -1,0 +1,85 @@
+"""Cutting a word out of a picture as a straight grey strip, the same way in training and in use."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from textspot import ribbons
+from textspot.jit import kernel
+from textspot.plugin import Floats
+
+HEIGHT = 32
+STRIDE = 4
+MAX_WIDTH = 2048
+# Room around the word, in word heights, because outlines are never exact.
+END_MARGIN = 0.35
+EDGE_MARGIN = 0.08
+ALPHABET = ("", *map(chr, range(32, 127)))
+
+
+def strip_width(length: float, height: float, stretch: float = 1.0) -> int:
+    """A strip's width, from a few sizes. Short words get extra room: perspective often squeezes them."""
+    aspect = (length / max(height, 1.0) + 2 * END_MARGIN) / (1 + 2 * EDGE_MARGIN)
+    width = (30 * aspect + 20) * stretch
+    step = 16 if width < 160 else 32 if width < 320 else 128
+    return int(min(max(round(width / step) * step, 48), MAX_WIDTH))
+
+
+def with_margins(outlines: Floats, ends: float = END_MARGIN, sides: float = EDGE_MARGIN) -> Floats:
+    """Ribbons grown by shares of their height. Their points stay evenly spaced."""
+    length, height = ribbons.size(outlines)
+    top, bottom = ribbons.edges(outlines)
+    half = top.shape[-2]
+    grow = (ends * height / np.maximum(length, 1e-3))[..., None]
+    at = (np.linspace(0, 1, half) * (1 + 2 * grow) - grow) * (half - 1)
+    left = np.clip(at.astype(int), 0, half - 2)[..., None]
+    share = at[..., None] - left
+    top, bottom = (
+        np.take_along_axis(edge, left, -2) * (1 - share) + np.take_along_axis(edge, left + 1, -2) * share
+        for edge in (top, bottom)
+    )
+    return ribbons.from_edges(top + sides * (top - bottom), bottom - sides * (top - bottom))
+
+
+@kernel
+def rectify(pixels: NDArray[np.uint8], ribbon: Floats, height: int, width: int) -> NDArray[np.float32]:
+    """Sample (rows, columns, 1 or 3) pixels along a ribbon, as grey. Large text is averaged, so it does not alias."""
+    rows, columns, channels = pixels.shape
+    half = len(ribbon) // 2
+    tall = np.hypot(ribbon[0, 0] - ribbon[-1, 0], ribbon[0, 1] - ribbon[-1, 1])
+    long = np.hypot(ribbon[0, 0] - ribbon[1, 0], ribbon[0, 1] - ribbon[1, 1]) * (half - 1)
+    down, across = min(int(tall / height + 0.7), 4) or 1, min(int(long / width + 0.7), 4) or 1
+    weights = (0.299, 0.587, 0.114) if channels == 3 else (1.0, 0.0, 0.0)
+    strip = np.zeros((height, width), np.float32)
+    for column in range(width * across):
+        at = (column + 0.5) / (width * across) * (half - 1)
+        k = int(at)
+        s = at - k
+        top_x = ribbon[k, 0] * (1 - s) + ribbon[k + 1, 0] * s
+        top_y = ribbon[k, 1] * (1 - s) + ribbon[k + 1, 1] * s
+        step_x = (ribbon[-1 - k, 0] * (1 - s) + ribbon[-2 - k, 0] * s - top_x) / (height * down)
+        step_y = (ribbon[-1 - k, 1] * (1 - s) + ribbon[-2 - k, 1] * s - top_y) / (height * down)
+        for row in range(height):
+            total = 0.0
+            for part in range(row * down, (row + 1) * down):
+                x = min(max(top_x + (part + 0.5) * step_x - 0.5, 0.0), columns - 1.0)
+                y = min(max(top_y + (part + 0.5) * step_y - 0.5, 0.0), rows - 1.0)
+                x0, y0 = np.uint64(x), np.uint64(y)
+                x1, y1 = np.uint64(min(x + 1, columns - 1.0)), np.uint64(min(y + 1, rows - 1.0))
+                fx, fy = x - x0, y - y0
+                for c in range(channels):
+                    upper = pixels[y0, x0, c] * (1 - fx) + pixels[y0, x1, c] * fx
+                    lower = pixels[y1, x0, c] * (1 - fx) + pixels[y1, x1, c] * fx
+                    total += weights[c] * (upper + (lower - upper) * fy)
+            strip[row, column // across] += total / (down * across)
+    return strip
+
+
+@kernel
+def standardise(strip: NDArray[np.float32]) -> NDArray[np.uint8]:
+    """Bytes with a fixed mean and spread, so that faint text looks like any other."""
+    mean, gain = strip.mean(), 48 / (strip.std() + 2)
+    result = np.empty(strip.shape, np.uint8)
+    for row in range(strip.shape[0]):
+        for column in range(strip.shape[1]):
+            result[row, column] = min(max(128.5 + (strip[row, column] - mean) * gain, 0), 255)
+    return result

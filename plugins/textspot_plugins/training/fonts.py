@@ -1,0 +1,90 @@
+"""The fonts that the renderer draws with, and their glyphs, each rendered once."""
+
+import string
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from random import Random
+
+import numpy as np
+from fontTools.ttLib import TTFont, TTLibError
+from numpy.typing import NDArray
+from PIL import Image, ImageDraw, ImageFont
+
+from textspot.plugin import InputError
+
+CAP_HEIGHT = 30
+# Fonts that put pictures or other scripts where the Latin letters belong.
+_NOT_LETTERS = ("d050000l", "symbol", "math", "initial", "keyboard", "dingbat", "icons", "_k.", "_i.", "emoji", "lyx")
+# The families nearest to those that real signs use. They get half of the draws.
+_SIGNAGE = (
+    "arimo", "nimbus sans", "tex gyre heros", "tex gyre adventor", "roboto", "open sans", "lato", "gillius", "inter",
+    "urw gothic", "league spartan", "bebas", "carlito", "pt sans", "clear sans", "switzera", "universalis", "tinos",
+    "liberation", "freesans", "dejavu sans", "manrope", "sora", "cabin", "p052", "linux biolinum", "play",
+)  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Glyph:
+    """A character's ink, placed from the pen's position on the baseline."""
+
+    ink: NDArray[np.uint8]
+    left: int
+    top: int
+    advance: float
+
+
+class Font:
+    """One font file, sized so that its capitals are `CAP_HEIGHT` tall."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._glyphs: dict[str, Glyph] = {}
+        with TTFont(path, lazy=True, fontNumber=0) as tables:
+            self.characters = frozenset(chr(code) for code in tables.getBestCmap() or () if code < 0x250)
+            self.family = str(tables["name"].getBestFamilyName()).lower()
+            style = str(tables["name"].getBestFullName()).lower()
+        self.weight = 0.25 if any(word in style for word in ("italic", "oblique", "thin", "hair", "extra")) else 1.0
+
+    @cached_property
+    def _face(self) -> ImageFont.FreeTypeFont:
+        probe = ImageFont.truetype(self.path, 100, layout_engine=ImageFont.Layout.BASIC)
+        return probe.font_variant(size=100 * CAP_HEIGHT / max(-probe.getbbox("H", anchor="ls")[1], 30))
+
+    def glyph(self, character: str) -> Glyph:
+        """The glyph of a character."""
+        if character not in self._glyphs:
+            left, top, right, bottom = map(int, self._face.getbbox(character, anchor="ls"))
+            image = Image.new("L", (max(right - left, 1), max(bottom - top, 1)))
+            ImageDraw.Draw(image).text((-left, -top), character, 255, self._face, anchor="ls")
+            box = image.getbbox() or (0, 0, 1, 1)
+            ink = np.asarray(image.crop(box))
+            self._glyphs[character] = Glyph(ink, left + box[0], top + box[1], self._face.getlength(character))
+        return self._glyphs[character]
+
+
+class Fonts:
+    """Every Latin font in some folders. Families are drawn evenly, however many styles they have."""
+
+    def __init__(self, folders: Sequence[Path]) -> None:
+        families = defaultdict(list)
+        for path in sorted(path for folder in folders for path in folder.rglob("*.[otOT][tT][fF]")):
+            if any(word in path.name.lower() for word in _NOT_LETTERS):
+                continue
+            try:
+                font = Font(path)
+            except (TTLibError, OSError, KeyError):
+                continue
+            if font.characters.issuperset(string.ascii_letters + string.digits):
+                families[font.family].append(font)
+        if not families:
+            raise InputError(f"{', '.join(map(str, folders))}: no Latin fonts here; name a folder with --fonts")
+        self._families = list(families.values())
+        self._signage = [fonts for name, fonts in families.items() if name.startswith(_SIGNAGE)] or self._families
+
+    def pick(self, random: Random) -> Font:
+        """A font at random."""
+        family = random.choice(self._signage if random.random() < 0.5 else self._families)
+        return random.choices(family, [font.weight for font in family])[0]

@@ -1,0 +1,232 @@
+"""Scenes for the dense networks: crops of real photos, and synthetic signs on photos, wallpapers and graphics."""
+
+from dataclasses import dataclass, field
+from random import Random
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from textspot import ribbons
+from textspot.plugin import Floats
+from textspot_plugins.training import camera
+from textspot_plugins.training.camera import Picture, log_uniform
+from textspot_plugins.training.fonts import CAP_HEIGHT
+from textspot_plugins.training.materials import Materials, Photo
+from textspot_plugins.training.typeset import POINTS, Block, arched, typeset
+
+_LUMA = np.array([0.299, 0.587, 0.114])
+
+
+@dataclass
+class Scene:
+    """A picture being made. Only synthetic words have their characters' quadrilaterals."""
+
+    pixels: Picture
+    outlines: Floats = field(default_factory=lambda: np.zeros((0, 2 * POINTS, 2), np.float32))
+    words: list[str] = field(default_factory=list)
+    characters: dict[int, Floats] = field(default_factory=dict)
+
+
+class Scenes:
+    """An endless, seeded source of square scenes, with words whose height is within `heights`."""
+
+    def __init__(
+        self,
+        materials: Materials,
+        random: Random,
+        side: int,
+        heights: tuple[float, float] = (10, 110),
+        real: float = 0.5,
+    ) -> None:
+        self.materials, self.random, self.side, self.heights, self.real = materials, random, side, heights, real
+        self.words = [(photo, i) for photo in materials.photos for i, word in enumerate(photo.words) if word]
+
+    def sample(self) -> Scene:
+        """One scene."""
+        random, photos, backgrounds = self.random, self.materials.photos, self.materials.backgrounds
+        if self.words and random.random() < self.real:
+            photo, word = random.choice(self.words)
+            scene = self._crop(photo, word) if random.random() < 0.72 else self._crop(random.choice(photos))
+            signs, harshness = int(random.random() < 0.2), 0.5
+        else:
+            kind = random.random()
+            pictures = photos if kind < 0.45 else backgrounds if kind < 0.8 else []
+            scene = self._crop(random.choice(pictures)) if pictures else Scene(self._graphic())
+            signs, harshness = random.choice((0, 2, 3, 4, 5, 6)), 1.0
+        for _ in range(signs):
+            self.add_sign(scene)
+        scene.pixels = self._photographed(scene.pixels, harshness)
+        return scene
+
+    def _crop(self, photo: Photo, word: int | None = None) -> Scene:
+        random, side = self.random, self.side
+        rows, columns, _ = photo.pixels.shape
+        scale = log_uniform(random, 0.6, 1.7)
+        if word is None:
+            reach = side / 2 / scale
+            centre = np.array([random.uniform(min(reach, n / 2), max(n - reach, n / 2)) for n in (columns, rows)])
+        else:
+            height = max(float(ribbons.size(photo.outlines[word])[1]), 1.0)
+            scale = float(np.clip(scale * height, 1.15 * self.heights[0], self.heights[1])) / height
+            centre = photo.outlines[word].mean(axis=0) + [random.uniform(-0.4, 0.4) * side / scale for _ in range(2)]
+        angle = random.gauss(0, 0.1) if random.random() < 0.93 else random.uniform(-np.pi, np.pi)
+        linear = scale * _rotation(angle) @ [[log_uniform(random, 0.75, 1.33), 0], [random.gauss(0, 0.08), 1]]
+        shift = side / 2 - linear @ centre
+        matrix = np.column_stack([linear, shift + linear.sum(axis=1) / 2 - 0.5])  # OpenCV counts from pixel centres.
+        pixels = cv2.warpAffine(photo.pixels, matrix, (side, side), borderValue=self._colour())
+        outlines = (photo.outlines @ linear.T + shift).astype(np.float32)
+        boxes = ribbons.bounds(outlines)
+        seen = np.flatnonzero((boxes[:, :2] < side).all(axis=1) & (boxes[:, 2:] > 0).all(axis=1))
+        return Scene(pixels, outlines[seen], [photo.words[i] for i in seen])
+
+    def _colour(self) -> tuple[float, ...]:
+        random = self.random
+        grey = random.choice((random.uniform(0, 50), random.uniform(205, 255), random.uniform(0, 255)))
+        vivid = random.choice((0, 0.15, 0.6, 1))
+        return tuple(grey + vivid * (random.uniform(0, 255) - grey) for _ in range(3))
+
+    def _graphic(self) -> Picture:
+        """Panels, rules, grids and dots, as on screens and packaging. None of it is text."""
+        random, side = self.random, self.side
+        pixels = cv2.rectangle(np.empty((side, side, 3), np.uint8), (0, 0), (side, side), self._colour(), -1)
+        for _ in range(random.choice((0, 1, 3, 6))):
+            x, y, colour, kind = random.randrange(side), random.randrange(side), self._colour(), random.random()
+            width, height = (round(log_uniform(random, 2, side)) for _ in range(2))
+            stroke, gap = random.choice((-1, -1, 1, 2, 4)), random.randint(2, 20)
+            for n in range(random.choice((1, 1, 12))):
+                left = x + n * (width + gap) - side // 4
+                if kind < 0.6:
+                    cv2.rectangle(pixels, (left, y), (left + width, y + height), colour, stroke)
+                elif kind < 0.8:
+                    cv2.circle(pixels, (left, y), width // 2, colour, -1, cv2.LINE_AA)
+                else:
+                    cv2.line(pixels, (left, y), (left + height - 40, y + width), colour, abs(stroke), cv2.LINE_AA)
+        return pixels
+
+    def add_sign(self, scene: Scene, block: Block | None = None, height: float | None = None) -> bool:
+        """Paint a block of text, by default a random one, where the scene has no words. Says if there was room."""
+        random, (rows, columns, _) = self.random, scene.pixels.shape
+        height = height or min(log_uniform(random, *self.heights), log_uniform(random, self.heights[0], 4 * self.side))
+        whole = block is not None
+        block = block or self._block(height)
+        scale = height / (CAP_HEIGHT + 9)
+        pose = self._pose(block, scale)
+        local = ribbons.bounds(_project(pose, block.outlines)) + np.array([-1, -1, 1, 1]) * 0.3 * height
+        low, high = local[:, :2].min(axis=0), local[:, 2:].max(axis=0)
+        taken = ribbons.bounds(scene.outlines)[:, None]
+        for _ in range(6):
+            shift = np.array([random.uniform(0.1, 0.9) * columns, random.uniform(0.05, 0.95) * rows])
+            if whole and ((low + shift < 0).any() or (high + shift > (columns, rows)).any()):
+                continue
+            if not ((taken[..., :2] < high + shift) & (taken[..., 2:] > low + shift)).all(axis=-1).any():
+                pose[:2] += shift[:, None] * pose[2]
+                self._paint(scene, block, pose, scale)
+                return True
+        return False
+
+    def _block(self, height: float) -> Block:
+        random, corpus = self.random, self.materials.corpus
+        font, kind = self.materials.fonts.pick(random), random.random()
+        if kind < 0.03:
+            return typeset([[corpus.word(random).upper()]], font, random, stacked=True)
+        if kind < 0.17 and height > 16:
+            block = typeset([corpus.line(random, random.randint(1, 2))], font, random)
+            return arched(block, random.choice((-1, 1, 1)) * random.uniform(0.5, 3))
+        lines = random.choice((1, 1, 2, 3, 6 if height < 24 else 1))
+        most = 4 if height < 24 else 3 if height < 45 else 2
+        return typeset([corpus.line(random, random.randint(1, most)) for _ in range(lines)], font, random)
+
+    def _pose(self, block: Block, scale: float) -> NDArray[np.float64]:
+        """A homography that centres the block on the origin."""
+        random, (rows, columns) = self.random, block.ink.shape
+        kind, pose = random.random(), np.eye(3)
+        angle = 0.0 if kind < 0.3 else random.gauss(0, 0.12) if kind < 0.8 else random.uniform(-1, 1)
+        if kind > 0.92:
+            angle = random.choice((-1, 1)) * np.pi / 2 + random.gauss(0, 0.15)
+        pose[:2, :2] = scale * _rotation(angle)
+        if random.random() < 0.5:  # seen from the side: the stems stay upright
+            pose[:2, :2] @= [[log_uniform(random, 0.5, 1.15), random.gauss(0, 0.05)], [random.gauss(0, 0.15), 1]]
+            pose[2, 0] = random.uniform(-0.35, 0.35) / columns
+        pose[:, 2] -= pose[:, :2] @ (columns / 2, rows / 2)
+        return pose
+
+    def _paint(self, scene: Scene, block: Block, pose: NDArray[np.float64], scale: float) -> None:
+        random, (rows, columns) = self.random, block.ink.shape
+        inset = random.uniform(0, 19)
+        plate = _project(pose, ribbons.from_boxes((inset, inset, columns - inset, rows - inset)))
+        x0, y0, x1, y1 = np.clip(ribbons.bounds(plate), 0, scene.pixels.shape[1::-1] * 2).astype(int).tolist()
+        if x1 - x0 < 4 or y1 - y0 < 4:
+            return
+        shrink = max(int(1.2 / scale), 1)
+        ink = cv2.resize(block.ink, None, fx=1 / shrink, fy=1 / shrink, interpolation=cv2.INTER_AREA)
+        to_patch = np.array([[1, 0, -x0 - 0.5], [0, 1, -y0 - 0.5], [0, 0, 1]]) @ pose
+        from_ink = np.array([[shrink, 0, shrink / 2], [0, shrink, shrink / 2], [0, 0, 1]])
+        alpha = cv2.warpPerspective(ink, to_patch @ from_ink, (x1 - x0, y1 - y0)).astype(np.float32) / 255
+        if scale > 1.2:  # Enlarged glyphs get their sharp edges back.
+            alpha = np.clip((alpha - 0.45) * scale + 0.5, 0, 1)
+        patch = scene.pixels[y0:y1, x0:x1]
+        mean, spread = cv2.meanStdDev(patch)
+        ground = mean[:, 0]
+        if random.random() < (0.85 if spread.max() > 35 else 0.25):
+            ground = np.array(self._colour())
+            mask = cv2.fillConvexPoly(np.zeros(alpha.shape, np.uint8), (plate - (x0, y0)).astype(np.int32), (255,))
+            _blend(patch, ground, camera.defocus(mask, 0.7) * np.float32(random.uniform(0.8, 1.15) / 255))
+        colour, contrast = np.array(self._colour()), random.uniform(25, 90)
+        while abs((colour - ground) @ _LUMA) < contrast:
+            colour = np.array(self._colour())
+        style, reach = random.random(), max(round(2 * scale), 1)
+        if style < 0.12:
+            offset = random.randint(-reach, reach), random.randint(-reach, reach)
+            _blend(patch, ground * 0.3, np.roll(alpha, offset, (0, 1)))
+        elif style < 0.24 and scale > 0.5:
+            _blend(patch, colour, cv2.dilate(alpha, np.ones((reach + 2, reach + 2), np.uint8)))
+            colour = random.choice((ground, 255 - colour))
+        elif style < 0.3:
+            _blend(patch, colour, camera.defocus(alpha, 1.5 * reach))
+        if random.random() < 0.5:
+            alpha = camera.defocus(alpha, random.uniform(0.4, 0.7 + 0.8 * min(scale, 1.5)))
+        if random.random() < 0.25:
+            alpha = alpha * (0.85 + 0.12 * camera.clouds(random, *alpha.shape, random.randint(2, 8)))
+        _blend(patch, colour, alpha)
+        ends = np.cumsum([len(word) for word in block.words[:-1]], dtype=int)
+        scene.characters.update(enumerate(np.split(_project(pose, block.characters), ends), len(scene.words)))
+        scene.outlines = np.concatenate([scene.outlines, _project(pose, block.outlines)])
+        scene.words += block.words
+
+    def _photographed(self, pixels: Picture, harshness: float) -> Picture:
+        random = self.random
+        if random.random() < 0.75:
+            mix = np.eye(3)[random.sample(range(3), 3)] if random.random() < 0.4 else np.eye(3)
+            vivid, gain = random.uniform(0.2, 1.4), log_uniform(random, 0.5, 1.35)
+            mix = gain * (vivid * mix + (1 - vivid) * _LUMA) * [[random.uniform(0.9, 1.1)] for _ in range(3)]
+            offset = (1 - gain) * random.uniform(0, 170) + random.uniform(-15, 15)
+            if random.random() < 0.12:
+                mix, offset = -mix, 255 - offset
+            pixels = cv2.transform(pixels, np.column_stack([mix, np.full(3, offset)]).astype(np.float32))
+        kind = random.random() / harshness
+        if kind < 0.2:
+            pixels = camera.shake(pixels, random, random.uniform(2, 6))
+        elif kind < 0.4:
+            pixels = camera.defocus(pixels, random.uniform(0.5, 1.2))
+        if random.random() < 0.35:
+            grain = camera.noise(random, pixels.shape)
+            pixels = cv2.addWeighted(pixels, 1, grain, random.uniform(1, 8), 0, dtype=cv2.CV_8U)
+        if random.random() < 0.4 * harshness:
+            pixels = camera.jpeg(pixels, random.randint(15, 85))
+        return pixels
+
+
+def _rotation(angle: float) -> NDArray[np.float64]:
+    return np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
+
+
+def _project(homography: NDArray[np.float64], points: Floats) -> Floats:
+    moved = points @ homography[:, :2].T + homography[:, 2]
+    return np.asarray(moved[..., :2] / moved[..., 2:], np.float32)
+
+
+def _blend(patch: Picture, colour: NDArray[np.float64], alpha: Picture) -> None:
+    paint = cv2.rectangle(np.empty(patch.shape, np.uint8), (0, 0), patch.shape[1::-1], colour.tolist(), -1)
+    weight = np.clip(alpha, 0, 1, dtype=np.float32)
+    patch[:] = cv2.blendLinear(paint, patch, weight, 1 - weight)

@@ -1,0 +1,191 @@
+"""Strips for the readers: synthetic words, real words and things that are not words, all badly outlined."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from random import Random
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from textspot import ribbons
+from textspot.plugin import Floats
+from textspot_plugins.fcn import strips
+from textspot_plugins.training import camera
+from textspot_plugins.training.camera import Picture, log_uniform
+from textspot_plugins.training.materials import Materials, Photo
+from textspot_plugins.training.typeset import POINTS, typeset
+
+Sample = tuple[NDArray[np.uint8], str]
+_ALONG = np.linspace(0, 1, POINTS, dtype=np.float32)[:, None]
+_ARCH = 4 * _ALONG * (1 - _ALONG)
+_REAL, _EMPTY = 0.16, 0.04  # shares of the samples
+
+
+class WordSamples:
+    """An endless, seeded source of (strip, text)."""
+
+    def __init__(self, materials: Materials, random: Random, width: int | None = None) -> None:
+        self.materials, self.random, self.width = materials, random, width
+        self.real = [(photo, i) for photo in materials.photos for i in range(len(photo.words)) if _usable(photo, i)]
+        self.scenery = materials.photos + materials.backgrounds
+
+    def batches(self, size: int) -> Iterator[list[Sample]]:
+        """Batches whose strips have one width."""
+        waiting = defaultdict(list)
+        while True:
+            strip, text = self.sample()
+            waiting[strip.shape[1]].append((strip, text))
+            if len(waiting[strip.shape[1]]) == size:
+                yield waiting.pop(strip.shape[1])
+
+    def sample(self) -> Sample:
+        """One strip, in either polarity."""
+        kind = self.random.random()
+        if kind < _REAL and self.real:
+            strip, text = self._real()
+        elif kind > 1 - _EMPTY and self.scenery:
+            strip, text = self._scenery(self.width or self.random.choice((48, 64, 80, 96, 128))), ""
+        else:
+            strip, text = self._synthetic()
+        return strips.standardise(np.asarray(strip if self.random.random() < 0.5 else -strip, np.float32)), text
+
+    def _cut(self, pixels: NDArray[np.uint8], outline: Floats, error: float) -> Picture:
+        """The strip that a detector might give for a word: each side is off by about `error` heights."""
+        gauss = self.random.gauss
+        top, bottom = ribbons.edges(outline)
+        up, along = top - bottom, top[-1] - top[0]
+        length, height = max(float(np.hypot(*along)), 1.0), max(float(np.hypot(*up[POINTS // 2])), 1.0)
+        along = along * (height / length)
+        before, after = (max(strips.END_MARGIN + gauss(0, 2 * error), -0.05) for _ in range(2))
+        above, below = (max(strips.EDGE_MARGIN + gauss(0, error), -0.15) for _ in range(2))
+        drift = gauss(0, 1.3 * error) * (_ALONG - 0.5) + gauss(0, 0.6 * error) * (_ARCH - 0.6)
+        slide, lean = (_ALONG * (before + after) - before) * along, gauss(0, 1.1 * error) * along
+        ribbon = ribbons.from_edges(
+            top + (above + drift) * up + slide + lean, bottom + (drift - below) * up + slide - lean
+        )
+        width = self.width or strips.strip_width(length, height, log_uniform(self.random, 0.85, 1.18))
+        return strips.rectify(pixels, ribbon, strips.HEIGHT, width)
+
+    def _real(self) -> tuple[Picture, str]:
+        random = self.random
+        photo, word = random.choice(self.real)
+        strip = self._cut(photo.pixels, photo.outlines[word], random.uniform(0.03, 0.11))
+        strip = 255 * (strip / 255) ** log_uniform(random, 0.5, 2)
+        if random.random() < 0.4:
+            strip += self._scenery(strip.shape[1]) * (random.uniform(-0.4, 0.4) * min(strip.std() / 40, 1))
+        if random.random() < 0.5:
+            strip = self._photographed(self._occluded(strip), random.uniform(14, 32), 0.6)
+        return strip, photo.words[word]
+
+    def _scenery(self, width: int) -> Picture:
+        """A patch of a picture, clear of its words."""
+        random = self.random
+        for _ in range(10 if self.scenery else 0):
+            photo = random.choice(self.scenery)
+            scale = log_uniform(random, 0.4, 2.5)
+            x, y = random.uniform(0, photo.pixels.shape[1] - 40), random.uniform(0, photo.pixels.shape[0] - 20)
+            box = np.array([x, y, x + width * scale, y + strips.HEIGHT * scale], np.float32)
+            taken = ribbons.bounds(photo.outlines)
+            if not ((taken[:, :2] < box[2:]) & (taken[:, 2:] > box[:2])).all(axis=1).any():
+                patch = photo.pixels[int(y) : int(box[3]), int(x) : int(box[2])]
+                return cv2.resize(cv2.cvtColor(patch, cv2.COLOR_RGB2GRAY), (width, strips.HEIGHT)).astype(np.float32)
+        return 128 + 30 * camera.clouds(random, strips.HEIGHT, width, 4)
+
+    def _synthetic(self) -> tuple[Picture, str]:
+        random, corpus = self.random, self.materials.corpus
+        stacked = random.random() < 0.012
+        count = 1 if stacked or self.width else random.choices((1, 2, 3), (90, 8, 2))[0]
+        before, after = (int(not stacked and random.random() < 0.35) for _ in range(2))
+        above, below = ([corpus.line(random, 2)] if random.random() < 0.25 else [] for _ in range(2))
+        line = corpus.line(random, before + count + after)
+        line = [word.upper() for word in line] if stacked else line
+        block = typeset([*above, line, *below], self.materials.fonts.pick(random), random, stacked=stacked)
+        first = 2 * len(above) + before
+        text, outline = " ".join(block.words[first : first + count]), block.outlines[first]
+        if count > 1:
+            points = block.outlines[first : first + count].reshape(-1, 2)
+            outline = ribbons.section(ribbons.from_boxes(ribbons.bounds(points)), points=POINTS)
+        if random.random() < 0.012 and len(text) > 3:  # Upside-down text reads as nothing, so it can be tried again.
+            text, outline = "", ribbons.turned(outline)
+        ink = block.ink
+        if random.random() < 0.2:
+            ink = np.asarray(cv2.dilate(ink, np.ones((random.randint(1, 3), random.randint(2, 3)), np.uint8)), np.uint8)
+        # Perspective squeezes a word: the same ink is then outlined as if it were shorter.
+        squeeze = random.choice((1.0, log_uniform(random, 0.7, 1.3), log_uniform(random, 0.42, 1.0)))
+        squeeze = 1.0 if stacked else max(squeeze, 13 * len(text) / max(outline[POINTS - 1, 0] - outline[0, 0], 1))
+        if squeeze != 1:
+            method = cv2.INTER_AREA if squeeze < 0.6 else cv2.INTER_LINEAR
+            ink = np.asarray(cv2.resize(ink, None, fx=squeeze, fy=1, interpolation=method), np.uint8)
+        alpha = self._cut(ink[..., None], outline * np.array([squeeze, 1], np.float32), random.uniform(0.02, 0.11))
+        strip = self._occluded(self._painted(alpha / 255))
+        if random.random() < 0.82:
+            strip = self._photographed(strip, log_uniform(random, 11, 36), 1.0)
+        return strip, text
+
+    def _painted(self, alpha: Picture) -> Picture:
+        """Ink on a surface, in one of the styles of sign writing."""
+        random, (height, width) = self.random, alpha.shape
+        contrast = log_uniform(random, 35, 170)
+        surface = self._scenery(width) if random.random() < 0.5 else camera.clouds(random, height, width, 2) * 20
+        surface = (surface - surface.mean()) * (contrast * random.uniform(0, 0.3) / (surface.std() + 10))
+        if random.random() < 0.3:  # the edge of the sign
+            edge, slope = random.choice((random.uniform(-2, 3), random.uniform(29, 34))), random.gauss(0, 2)
+            ends = (0, round(edge - slope)), (width, round(edge + slope))
+            cv2.line(surface, *ends, (random.uniform(-1, 1.3) * contrast,), random.randint(1, 5))
+        if random.random() < 0.15:
+            x = random.choice((random.randint(0, 5), width - random.randint(0, 5)))
+            cv2.line(surface, (x, 0), (x + random.randint(-3, 3), height), (random.uniform(-1, 1.3) * contrast,), 4)
+        fill: Picture | float = contrast
+        style = random.random()
+        if style < 0.12:  # a shadow, or the side of a raised letter
+            shadow = np.roll(alpha, (random.randint(-2, 3), random.randint(-3, 3)), (0, 1))
+            surface += (contrast * random.uniform(-1, 0.6) - surface) * camera.defocus(shadow, random.uniform(0.3, 1.5))
+        elif style < 0.21:  # outlined, and sometimes hollow
+            rim = cv2.dilate(alpha, np.ones((random.choice((3, 3, 5)),) * 2, np.uint8))
+            surface += (-contrast * random.uniform(0.5, 1.2) - surface) * rim
+            fill = contrast * random.choice((0, 0.3, 1, 1))
+        elif style < 0.29:  # lit from inside
+            surface += camera.defocus(alpha, random.uniform(1.5, 3.5)) * (contrast * random.uniform(0.4, 1.2))
+        elif style < 0.305:  # a dot matrix
+            pitch = random.choice((3, 4))
+            alpha[::pitch] *= 0.2
+            alpha[:, ::pitch] *= 0.2
+        if random.random() < 0.3:
+            fill = fill * (1 + random.uniform(0.05, 0.3) * camera.clouds(random, height, width, random.randint(2, 8)))
+        return surface + (fill - surface) * alpha + random.uniform(25, max(250 - contrast, 110))
+
+    def _occluded(self, strip: Picture) -> Picture:
+        """Sometimes a wire, a pole or a reflection crosses the word."""
+        random, (height, width) = self.random, strip.shape
+        if random.random() < 0.1:
+            x = random.randrange(width)
+            ends = (x, -4), (x + round(random.gauss(0, 25)), height + 4)
+            cv2.line(strip, *ends, (random.uniform(float(strip.min()), float(strip.max())),), random.randint(1, 4))
+        if random.random() < 0.25:
+            strip = strip * (1 + random.uniform(0.03, 0.15) * camera.clouds(random, height, width, 2))
+        return strip
+
+    def _photographed(self, strip: Picture, pixels_tall: float, harshness: float) -> Picture:
+        """The strip as a camera sees it when it is so many pixels tall."""
+        random, (height, width) = self.random, strip.shape
+        if random.random() < 0.35:
+            strip = camera.shake(strip, random, harshness * random.uniform(2, 8))
+        strip = camera.defocus(strip, max(harshness * random.uniform(0.2, 1.6), 11 / pixels_tall))
+        scale = pixels_tall / height
+        small = cv2.resize(strip, (round(width * max(scale * random.uniform(0.75, 1), 0.33)), round(pixels_tall)))
+        small = small + camera.noise(random, small.shape) * (harshness * random.uniform(0, 0.16) * small.std())
+        if random.random() < 0.3:
+            small = camera.sharpen(small, random)
+        if random.random() < 0.3:  # Bright letters bloom, and dark ones thin.
+            low, high = small.min(), small.max() + 1
+            small = low + (high - low) * ((small - low) / (high - low)) ** log_uniform(random, 0.5, 2)
+        if random.random() < 0.6:
+            small = camera.jpeg(camera.to_bytes(small), random.randint(25, 90)).astype(np.float32)
+        return cv2.resize(small, (width, height))
+
+
+def _usable(photo: Photo, word: int) -> bool:
+    """Whether a word is readable, and not vertical: nothing says which way those read."""
+    dx, dy = photo.outlines[word, POINTS - 1] - photo.outlines[word, 0]
+    return bool(photo.words[word]) and bool(abs(dy) < 2 * abs(dx))

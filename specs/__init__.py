@@ -1,0 +1,1 @@
+"""The named pipelines. This folder installs as `textspot.specs`."""
