@@ -6,10 +6,10 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from textspot.defaults import DEFAULT_MIN_SCORE, DEFAULT_READ_SCORE
 from textspot.errors import SpecError
 from textspot.inference import Context, Device
 from textspot.pipeline import Pipeline, Watch
-from textspot.defaults import DEFAULT_MIN_SCORE, DEFAULT_READ_SCORE
 from textspot.sources import Sampling, Sources
 from textspot.spec import load_spec
 from textspot.spec_files import named_pipelines

@@ -1,6 +1,7 @@
 """What characters are where: all that matching needs to know about a frame."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -49,7 +50,13 @@ class CharacterMaps(Description):
 
     patches: tuple[Patch, ...]
 
-    def classes(self, folded: str) -> list[int]:
-        """The classes of a folded query, without its spaces. The last class stands for any other symbol."""
-        known = self.alphabet.folded
-        return [known.index(c) if c in known else len(known) - 1 for c in folded if c != " "]
+    @cached_property
+    def peaks(self) -> Floats:
+        """The highest probability of each class in each patch, (patches, classes)."""
+        return np.array([patch.probabilities.max(axis=(1, 2)) for patch in self.patches])
+
+
+def map_classes(folded: str, alphabet: Alphabet) -> list[int]:
+    """The classes of a folded query in a dense map, without its spaces. The last class stands for any other symbol."""
+    known = alphabet.folded
+    return [known.index(c) if c in known else len(known) - 1 for c in folded if c != " "]

@@ -13,11 +13,11 @@ import numpy as np
 from textspot import ribbons
 from textspot.alphabet import fold
 from textspot.dataset import unpaired
+from textspot.defaults import DEFAULT_READ_SCORE
 from textspot.descriptions import Description
 from textspot.errors import InputError, cause
 from textspot.hits import distinct
 from textspot.inference import Context
-from textspot.defaults import DEFAULT_READ_SCORE
 from textspot.pipeline import OnError, Pipeline, Watch
 from textspot.queries import Queries
 from textspot.scoring import Answer, Evaluator, Example

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
 from textspot import ribbons
-from textspot.descriptions import CharacterMaps
+from textspot.descriptions import CharacterMaps, map_classes
 from textspot.drawing import ORANGE, font, outlined
 from textspot.pipeline import Look, Pipeline
 from textspot.queries import Queries
@@ -45,7 +45,10 @@ def inspect(pipeline: Pipeline, frame: Frame, queries: Queries | None, min_score
         heat = np.zeros(base.shape[:2], np.float32)
         for patch in description.patches:
             heat = np.maximum(
-                heat, _placed(patch.pair_map(description.classes(queries.folded[0])), patch.to_image * scale, base)
+                heat,
+                _placed(
+                    patch.pair_map(map_classes(queries.folded[0], description.alphabet)), patch.to_image * scale, base
+                ),
             )
         panels["the query's letter pairs"] = _heat(base, np.sqrt(heat / max(heat.max(), 0.01)))
     if "line_proposer" in pipeline.stages:

@@ -52,7 +52,7 @@ def _chains(count: int, before: NDArray[np.intp], after: NDArray[np.intp], cost:
     """Link items into chains, cheapest link first, with no forks and no loops."""
     order = np.argsort(cost, kind="stable")
     by_head = {item: [item] for item in range(count)}
-    by_tail = {item: chain for item, chain in by_head.items()}
+    by_tail = dict(by_head)
     for a, b in zip(before[order].tolist(), after[order].tolist(), strict=True):
         if a in by_tail and b in by_head and by_tail[a] is not by_head[b]:
             chain = by_tail.pop(a)

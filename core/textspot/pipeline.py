@@ -3,18 +3,18 @@
 import logging
 import time
 import traceback
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 from textspot.alphabet import Alphabet
+from textspot.defaults import DEFAULT_MIN_SCORE, DEFAULT_READ_SCORE
 from textspot.descriptions import Description
 from textspot.errors import InputError, PluginError, QueryError, SpecError, TextspotError
 from textspot.hits import Place, best, distinct, to_hits
 from textspot.inference import Context
-from textspot.defaults import DEFAULT_MIN_SCORE, DEFAULT_READ_SCORE
 from textspot.queries import Queries
 from textspot.sources import Sampling, Shot, Sources, expand, shots
 from textspot.spec import Spec
@@ -44,8 +44,8 @@ class Look:
 class Watch:
     """How a run reports: `on_error` gets each source that fails, and `on_frame` each frame that is done."""
 
-    on_error: OnError = lambda error: log.warning("%s", error)  # noqa: E731
-    on_frame: Callable[[Place], None] = lambda _: None  # noqa: E731
+    on_error: OnError = lambda error: log.warning("%s", error)
+    on_frame: Callable[[Place], None] = lambda _: None
 
 
 class Pipeline:
@@ -53,7 +53,7 @@ class Pipeline:
 
     def __init__(self, spec: Spec, context: Context, kinds: Sequence[str] = LOOK + MATCH) -> None:
         self.spec, self.context = spec, context
-        self.seconds: Counter[str] = Counter()  # spent in each kind of stage, summed over threads
+        self.seconds = defaultdict[str, float](float)  # spent in each kind of stage, summed over threads
         self.stages: dict[str, Any] = {}
         for kind, step in spec.steps.items():
             if kind in kinds:

@@ -2,12 +2,12 @@
 
 from textspot.alphabet import Alphabet, fold, is_letter, unaccented
 from textspot.dataset import read_examples
-from textspot.descriptions import CharacterMaps, Description, Patch, Vectors
+from textspot.defaults import DEFAULT_MIN_SCORE, FAINT_SCORE
+from textspot.descriptions import CharacterMaps, Description, Patch, Vectors, map_classes
 from textspot.errors import InputError, ModelError, TextspotError
 from textspot.hooks import hookimpl
 from textspot.images import read_image
 from textspot.inference import Backend, Context, Device, Model
-from textspot.defaults import DEFAULT_MIN_SCORE, FAINT_SCORE
 from textspot.queries import Queries
 from textspot.readings import Reading, assemble
 from textspot.ribbons import Floats
@@ -30,9 +30,55 @@ from textspot.truth import Label
 from textspot.values import Cores, Frame, Lines, Match, Regions, TextMap
 
 __all__ = [
-    "DEFAULT_MIN_SCORE", "FAINT_SCORE", "PROBABILITY", "Reading", "assemble", "Alphabet", "Answer", "Backend", "CharacterMaps", "Context", "Cores", "Curve", "Description",
-    "Descriptor", "Detector", "Device", "Evaluation", "Evaluator", "Example", "Floats", "Frame", "InputError", "Label",
-    "LineProposer", "Lines", "Match", "Mistake", "Model", "ModelError", "Options", "Patch", "Proposer", "Pruner",
-    "Queries", "Regions", "Restorer", "Scorer", "Screen", "Stage", "Strips", "TextMap", "TextspotError", "Vectors",
-    "fold", "hookimpl", "is_letter", "read_examples", "read_image", "read_lines", "unaccented",
+    "DEFAULT_MIN_SCORE",
+    "FAINT_SCORE",
+    "PROBABILITY",
+    "Alphabet",
+    "Answer",
+    "Backend",
+    "CharacterMaps",
+    "Context",
+    "Cores",
+    "Curve",
+    "Description",
+    "Descriptor",
+    "Detector",
+    "Device",
+    "Evaluation",
+    "Evaluator",
+    "Example",
+    "Floats",
+    "Frame",
+    "InputError",
+    "Label",
+    "LineProposer",
+    "Lines",
+    "Match",
+    "Mistake",
+    "Model",
+    "ModelError",
+    "Options",
+    "Patch",
+    "Proposer",
+    "Pruner",
+    "Queries",
+    "Reading",
+    "Regions",
+    "Restorer",
+    "Scorer",
+    "Screen",
+    "Stage",
+    "Strips",
+    "TextMap",
+    "TextspotError",
+    "Vectors",
+    "assemble",
+    "fold",
+    "hookimpl",
+    "is_letter",
+    "map_classes",
+    "read_examples",
+    "read_image",
+    "read_lines",
+    "unaccented",
 ]  # fmt: skip

@@ -17,6 +17,7 @@ from textspot.values import Regions
 
 _MAX_COST = 7.0  # nats; a less likely class is left out
 _MIN_LETTERS = 0.5
+_MIN_LETTERS_OF_OTHERS = 2.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,16 +41,17 @@ class Reading:
 
 
 def assemble(alphabet: Alphabet, regions: Regions, readings: Sequence[Reading], margins: Floats) -> Strips:
-    """Strips in reading order, without blank regions, and with the best reading of any that overlap.
+    """Strips in reading order, without blank regions. Of regions that overlap, all but the best are alternatives.
 
     The alphabet must hold a space. Outlines are rounded to whole pixels, so an index stores them exactly.
     """
     letters, evidence = np.array([(r.letters, r.evidence) for r in readings]).reshape(-1, 2).T
-    chosen = np.argsort(-evidence * regions.scores**0.25, kind="stable")
-    chosen = chosen[letters[chosen] >= _MIN_LETTERS]
-    chosen = chosen[ribbons.unrivalled(regions.polygons[chosen])]
-    order, continued = reading_order(regions.polygons[chosen])
-    chosen = chosen[order]
+    ranked = np.argsort(-np.maximum(evidence - 0.45 * letters, 0.05) * regions.scores**3, kind="stable")
+    ranked = ranked[letters[ranked] >= _MIN_LETTERS]
+    main = ranked[ribbons.unrivalled(regions.polygons[ranked])]
+    order, continued = reading_order(regions.polygons[main])
+    others = np.setdiff1d(ranked[letters[ranked] >= _MIN_LETTERS_OF_OTHERS], main)
+    chosen, continued = np.append(main[order], others), np.append(continued, np.zeros(len(others), bool))
     starts = np.cumsum([0] + [len(readings[i].costs) + 1 for i in chosen])
     classes, costs = np.zeros((starts[-1], CHOICES), np.uint16), np.full((starts[-1], CHOICES), ABSENT, np.uint8)
     classes[:, 0], costs[:, 0] = alphabet.symbols.index(" "), 0
@@ -57,7 +59,14 @@ def assemble(alphabet: Alphabet, regions: Regions, readings: Sequence[Reading], 
         classes[start : end - 1], costs[start : end - 1] = readings[i].classes, readings[i].costs
     scores, margins = (values[chosen].astype(np.float16).astype(np.float32) for values in (regions.scores, margins))
     return Strips(
-        alphabet, Regions(regions.polygons[chosen].round(), scores), starts, classes, costs, margins, continued
+        alphabet,
+        Regions(regions.polygons[chosen].round(), scores),
+        starts,
+        classes,
+        costs,
+        margins,
+        continued,
+        np.arange(len(chosen)) >= len(main),
     )
 
 

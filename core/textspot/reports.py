@@ -49,7 +49,7 @@ def hits_report(hits: Sequence[Hit], title: str, path: Path, threads: int) -> li
         picture = {"uri": _data_uri(Image.fromarray(pixels), 1100), "width": pixels.shape[1], "height": pixels.shape[0]}
         return picture, [_crop(pixels, hit.polygon) for hit in frames[frame]]
 
-    pictures, cards = [], []
+    pictures, cards = list[dict[str, Any]](), []
     for held, (picture, crops) in zip(frames.values(), ordered_map(render, frames, threads), strict=True):
         cards += [{"hit": hit, "crop": crop, "picture": len(pictures)} for hit, crop in zip(held, crops, strict=True)]
         pictures.append(picture)

@@ -30,11 +30,12 @@ class Strips(Description):
     costs: NDArray[np.uint8]  # (columns, CHOICES): indices into PROBABILITY
     margins: Floats  # (regions,): how far the columns reach past either end, as a share of the length
     continued: NDArray[np.bool_]  # (regions,): whether the text runs on in the next region
+    alternative: NDArray[np.bool_]  # (regions,): a second outline of some text, which is searched but not read out
 
     def words(self) -> list[Match]:
         """The likeliest reading, cut at spaces."""
         found = []
-        for region in range(len(self.regions)):
+        for region in np.flatnonzero(~self.alternative).tolist():
             columns, symbols = self._reading(region)
             first = 0
             for last, symbol in enumerate([*symbols, " "]):

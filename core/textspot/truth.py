@@ -54,11 +54,15 @@ def read_labels(file: TextFile, *, need_text: bool = True) -> list[Label]:
         count = min(numbers, len(fields) - need_text) // 2 * 2
         if count == 10 and _THOUSANDS.match(",".join(fields[8:])):
             count = 8
-        if count < 6 or (count == 6 and len(fields) > 7):  # not a triangle, but four corners with one mistyped
+        dot = count and fields[count:] == [UNREADABLE]  # Total-Text marks one unreadable word with a single point.
+        if (count < 6 and not dot) or (
+            count == 6 and len(fields) > 7
+        ):  # not a triangle, but four corners with one mistyped
             form = "x1,y1,...,xn,yn" + (",text" if need_text else "[,text]")
             raise InputError(f"{file}:{number}: expected {form}, found {line[:60]!r}")
         text = ",".join(fields[count:]).strip()
         if len(text) > 1 and text[0] == text[-1] == '"':
             text = text[1:-1].replace('\\"', '"').replace("\\\\", "\\")
-        labels.append(Label(np.array(fields[:count], np.float32).reshape(-1, 2), text))
+        points = np.array(fields[:count], np.float32).reshape(-1, 2)
+        labels.append(Label(points if count > 4 else np.resize(points, (4, 2)), text))
     return labels

@@ -48,13 +48,11 @@ def video_shots(path: str, sampling: Sampling) -> Iterator[Shot]:
 
 def _open(path: str) -> InputContainer:
     if path == "-":
-        return av.open("pipe:0", options={"analyzeduration": "500000"}, metadata_errors="replace")
+        return av.open("pipe:0", options={"analyzeduration": "500000"})
     if not is_live(path):  # Nothing in a file, such as a playlist under a video's name, may reach the network.
-        return av.open(
-            f"file:{os.path.abspath(path)}", options={"protocol_whitelist": "file"}, metadata_errors="replace"
-        )
+        return av.open(f"file:{os.path.abspath(path)}", options={"protocol_whitelist": "file"})
     if "://" in path:
-        return av.open(path, timeout=_TIMEOUT, options={"analyzeduration": "500000"}, metadata_errors="replace")
+        return av.open(path, timeout=_TIMEOUT, options={"analyzeduration": "500000"})
     driver, pattern = _CAMERAS.get(sys.platform, _CAMERAS["linux"])
     return av.open(path if path.startswith("/") else pattern.format(path.removeprefix("camera:")), format=driver)
 

@@ -45,7 +45,7 @@ def sampling(rate: float, start: str, end: str | None) -> Sampling:
 
     def seconds(text: str) -> float:
         try:
-            return sum(float(part) * 60**i for i, part in enumerate(reversed(text.split(":", 2))))  # type: ignore[no-any-return]
+            return sum(float(part) * 60**i for i, part in enumerate(reversed(text.split(":", 2))))
         except ValueError:
             raise InputError(f"{text!r} is not a time; write seconds, or [h:]m:s") from None
 

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any, Self
 
 from textspot import __version__
 from textspot.alphabet import Alphabet
+from textspot.defaults import DEFAULT_MIN_SCORE
 from textspot.errors import InputError, SpecError
 from textspot.hits import best, to_hits
 from textspot.index.store import Store
 from textspot.index.survey import survey
 from textspot.inference import Context, Device
 from textspot.pipeline import LOOK, Pipeline, Watch
-from textspot.defaults import DEFAULT_MIN_SCORE
 from textspot.sources import Sampling
 from textspot.spec import Spec, load_spec, make_step, spec_from_json
 from textspot.spec_files import apply_overrides, stored_settings
@@ -96,7 +96,7 @@ class Index:
         )
         self._check_fit(spec, LOOK)
         known = self._store.files()
-        roots = map(os.fspath, [paths] if isinstance(paths, str | os.PathLike) else paths)
+        roots = [os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
         plan = survey(roots, known, sampling, watch.on_error)
         for path in plan.unchanged:
             if damage := known[path].damage:
@@ -124,7 +124,7 @@ class Index:
                     if record.error:
                         watch.on_error(record.error)
                     if record.complete:
-                        damage = record.error and str(record.error).removeprefix(f"{record.path}: ")
+                        damage = str(record.error).removeprefix(f"{record.path}: ") if record.error else None
                         self._store.put(record, replace(plan.stale[record.path], damage=damage))
                         stored += 1
                     elif record.path in known and isinstance(record.error, InputError):

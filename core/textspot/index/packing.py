@@ -1,9 +1,10 @@
 """`Strips` as bytes: a run of variable-length integers, deflated. This is part of the index format.
 
     frame:   regions, points in a polygon, region...
-    region:  columns, continued, score, margin, x and y of each point less those of the one before, column...
+    region:  columns, role, score, margin, x and y of each point less those of the one before, column...
     column:  choices, then the class and the cost of each; or 0 for a certain blank
 
+The role is 1 if the text runs on, 2 for an alternative, and otherwise 0.
 Integers are zigzag varints. The score and the margin are the bits of 16-bit floats.
 """
 
@@ -27,7 +28,7 @@ def pack(strips: Strips) -> bytes:
     regions = strips.regions
     halves = (values.astype(np.float16).view(np.uint16) for values in (regions.scores, strips.margins))
     steps = np.diff(regions.polygons.round().astype(np.int64), axis=1, prepend=0).reshape(len(regions), -1)
-    heads = np.column_stack([np.diff(strips.starts), strips.continued, *halves, steps])
+    heads = np.column_stack([np.diff(strips.starts), strips.continued + 2 * strips.alternative, *halves, steps])
     return zlib.compress(_write(heads, strips.classes, strips.costs).tobytes(), wbits=-15)
 
 
@@ -38,12 +39,14 @@ def unpack(frames: Sequence[bytes], alphabet: Alphabet, wanted: NDArray[np.bool_
     scores, margins = (heads[:, i].astype(np.uint16).view(np.float16).astype(np.float32) for i in (2, 3))
     polygons = heads[:, 4:].reshape(len(heads), -1, 2).cumsum(axis=1).astype(np.float32)
     starts = np.append(0, np.cumsum(heads[:, 0]))
-    return Strips(alphabet, Regions(polygons, scores), starts, classes, costs, margins, heads[:, 1] > 0)
+    return Strips(
+        alphabet, Regions(polygons, scores), starts, classes, costs, margins, heads[:, 1] == 1, heads[:, 1] == 2
+    )
 
 
 @kernel
 def _put(stream: Bytes, at: int, value: int) -> int:
-    value = 2 * value if value >= 0 else -2 * value - 1
+    value = 2 * value ^ -1 * (value < 0)
     while value > 127:
         stream[at], at, value = value & 127 | 128, at + 1, value >> 7
     stream[at] = value
@@ -56,7 +59,7 @@ def _get(stream: Bytes, at: int) -> tuple[int, int]:
     while True:
         if at >= len(stream):
             raise ValueError("an entry ends early")
-        byte, at = np.int64(stream[at]), at + 1
+        byte, at = stream[at] + 0, at + 1
         value, shift = value | (byte & 127) << shift, shift + 7
         if byte < 128:
             return (value >> 1) ^ -(value & 1), at
@@ -76,7 +79,7 @@ def _write(heads: Ints, classes: NDArray[np.uint16], costs: Bytes) -> Bytes:
             choices -= choices == 1 and classes[t, 0] == 0 and costs[t, 0] == 0
             at = _put(stream, at, choices)
             for k in range(choices):
-                at = _put(stream, _put(stream, at, np.int64(classes[t, k])), np.int64(costs[t, k]))
+                at = _put(stream, _put(stream, at, classes[t, k]), costs[t, k])
             t += 1
     return stream[:at]
 

@@ -11,13 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from textspot.alphabet import Alphabet
+from textspot.defaults import FAINT_SCORE
 from textspot.errors import InputError, PluginError
 from textspot.hits import Place, distinct
 from textspot.index import signatures
 from textspot.index.packing import unpack
 from textspot.index.store import Store
 from textspot.pipeline import Pipeline
-from textspot.defaults import FAINT_SCORE
 from textspot.queries import Queries
 from textspot.values import Match
 

@@ -1,11 +1,11 @@
 """Signatures, which let a search pass over nearly every word unread. This is part of the index format.
 
-A region's signature has a bit for each pair of characters that could stand side by side in it, with a space for a word's
-end. A match holds each pair of its query, and no pair is less likely than the whole match.
+A region's signature has a bit for each pair of characters that could stand side by side in it, with a space for a
+word's end. A match holds each pair of its query, and no pair is less likely than the whole match.
 """
 
 from functools import lru_cache
-from itertools import groupby
+from itertools import groupby, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,7 +33,7 @@ def candidates(signatures: Bits, query: str, *, whole: bool) -> list[NDArray[np.
     words = ["".join(run) for letters, run in groupby(query, is_letter) if letters]
     for word in [f" {words[0]} "] if whole and words == [query] else words:
         mask = [0] * WORDS
-        for one, other in zip(word, word[1:], strict=False):
+        for one, other in pairwise(word):
             bit = _bit.py_func(ord(one), ord(other))  # type: ignore[attr-defined]
             mask[bit // 64] |= 1 << bit % 64
         holds = np.ones(signatures.shape[1], bool)

@@ -35,10 +35,10 @@ def tabulate(classes: NDArray[np.uint16], costs: NDArray[np.uint8], likelihood: 
 
 
 @kernel
-def forward(table: Floats, query: Ints, skips: Floats, whole: bool, ends: Floats, origins: Ints) -> None:
+def forward(table: Floats, query: Ints, skips: Floats, unspaced: float, ends: Floats, origins: Ints) -> None:
     """Set `ends[t]` to the probability that the query's last character ends in row t, and `origins[t]` to its start.
 
-    A character may be left out, at the weight in `skips`. If `whole`, separators or the table's ends must surround it.
+    A character may be left out, at the weight in `skips`. `unspaced` is the weight of an end that meets no separator.
     """
     rows, length = len(table), len(query)
     on, after = np.zeros(length), np.zeros(length)  # in a character, and in the blanks after it
@@ -47,7 +47,7 @@ def forward(table: Floats, query: Ints, skips: Floats, whole: bool, ends: Floats
     for t in range(rows):
         row = table[t]
         pause = row[BLANK] + STRAY_SEPARATOR * row[SEPARATOR]
-        arriving = boundary if whole else 1.0 - (table[t - 1, query[0]] if t else 0.0)
+        arriving = max(boundary, unspaced * (1.0 - table[t - 1, query[0]])) if t else 1.0
         since, done, done_since = t, 0.0, t
         for j in range(length):
             was_on, was_after, was_on_since, was_after_since = on[j], after[j], on_since[j], after_since[j]
@@ -66,13 +66,13 @@ def forward(table: Floats, query: Ints, skips: Floats, whole: bool, ends: Floats
         boundary = boundary * row[BLANK] + row[SEPARATOR]
     boundary = 1.0
     for t in range(rows - 1, -1, -1):
-        ends[t] *= boundary if whole else 1.0 - (table[t + 1, query[-1]] if t + 1 < rows else 0.0)
+        ends[t] *= max(boundary, unspaced * (1.0 - table[t + 1, query[-1]])) if t + 1 < rows else 1.0
         boundary = boundary * table[t, BLANK] + table[t, SEPARATOR]
 
 
 @kernel
 def search(table: Floats, spans: Ints, codes: Ints, skips: Floats, offsets: Ints, chosen: Ints, floors: Floats,
-           whole: bool) -> NDArray[np.float64]:  # fmt: skip
+           unspaced: float) -> NDArray[np.float64]:  # fmt: skip
     """Every occurrence of the `chosen` queries within any (first, end) span of rows, at `floors[query]` or above.
 
     Each is (query, first row, last row, probability).
@@ -94,7 +94,9 @@ def search(table: Floats, spans: Ints, codes: Ints, skips: Floats, offsets: Ints
                     break
             if bound < floors[q]:
                 continue
-            forward(part, codes[offsets[q] : offsets[q + 1]], skips[offsets[q] : offsets[q + 1]], whole, ends, origins)
+            forward(
+                part, codes[offsets[q] : offsets[q + 1]], skips[offsets[q] : offsets[q + 1]], unspaced, ends, origins
+            )
             while True:  # The likeliest end, with the other ends of the same occurrence; then the next likeliest.
                 peak = 0
                 for t in range(rows):

@@ -32,20 +32,22 @@ class Calibration(Options):
     """Weights for the log odds that a match is right. `benchmarks/calibrate.py` fits them."""
 
     bias: float = 0.0
-    alignment: float = Field(1.0, gt=0)
+    alignment: float = Field(0.6, gt=0)
     length: float = 1.0
-    region: float = Field(1.0, ge=0)
+    region: float = Field(2.0, ge=0)
 
 
 class AlignOptions(Options):
     """Options of the `align` scorer."""
 
-    temperature: float = Field(1.0, gt=0.1, le=10)
+    temperature: float = Field(1.4, gt=0.1, le=10)
     """Above 1, this softens an overconfident reader's probabilities."""
-    floor: float = Field(1e-4, gt=0, lt=0.1)
+    floor: float = Field(1e-3, gt=0, lt=0.1)
     """The least probability of any character in any column: the price of a misread letter."""
+    unspaced: float = Field(0.01, ge=0, le=1)
+    """The weight of a whole word's end where the reader saw no gap."""
     calibration: Calibration = Calibration()
-    """Log odds are `bias` plus these times the logs of the `alignment`'s probability, the query's `length` and the `region`'s score."""
+    """Weights on the logs of the `alignment`'s probability, the query's `length` and the `region`'s score."""
 
 
 @dataclass(frozen=True)
@@ -100,12 +102,12 @@ class Alignment(Stage[AlignOptions]):
         floors = np.exp(
             np.clip((log_odds - weights.bias - weights.length * encoded.log_lengths) / weights.alignment, -80, 1)
         )
-        found = []
+        found, unspaced = [], options.unspaced if whole else 1.0
         for chosen, cuts in (encoded.words, slice(None)), (encoded.phrases, np.append(True, ~strips.continued)):
             if len(chosen):
                 spans = np.stack([strips.starts[cuts][:-1], strips.starts[cuts][1:]], axis=1)
                 found.append(
-                    ctc.search(table, spans, encoded.codes, encoded.skips, encoded.offsets, chosen, floors, whole)
+                    ctc.search(table, spans, encoded.codes, encoded.skips, encoded.offsets, chosen, floors, unspaced)
                 )
         rows = np.concatenate([np.zeros((0, 4)), *found])
         region = strips.regions.scores[np.searchsorted(strips.starts, rows[:, 1], "right") - 1]

@@ -30,3 +30,10 @@ def textspot_descriptors() -> list[type]:
     from textspot_plugins.fcn.reader import StripReader
 
     return [StripReader]
+
+
+@hookimpl
+def textspot_restorers() -> list[type]:
+    from textspot_plugins.fcn.restorer import JpegRestorer
+
+    return [JpegRestorer]

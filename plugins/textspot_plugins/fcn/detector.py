@@ -24,7 +24,7 @@ class FcnOptions(NetworkOptions):
     """Options of the `fcn` detector."""
 
     scale: Literal["auto"] | Literal[0.25, 0.5, 1, 2] = "auto"  # type: ignore[valid-type]
-    """The finest level, which finds words 9 of its pixels tall. `auto` is 1, but 0.5 for large and 2 for tiny photos."""
+    """The finest level, at which words must be 9 pixels tall. `auto` is 1, but 0.5 for large and 2 for tiny photos."""
     step: Literal[2, 4] = 4
     """How many times smaller each further level is. They go on until a word could fill the picture."""
 

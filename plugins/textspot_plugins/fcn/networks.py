@@ -22,6 +22,13 @@ def planes(pixels: Tensor) -> Tensor:
     return ((pixels.float() - 128.0) / 64.0).permute(0, 3, 1, 2)
 
 
+def unfold(cells: Tensor, factor: int, channels: int) -> Tensor:
+    """Cells that each predict a square of outputs, with channels first, as those outputs with channels last."""
+    batch, _, rows, columns = cells.shape
+    squares = cells.permute(0, 2, 3, 1).reshape(batch, rows, columns, factor, factor * channels)
+    return squares.transpose(2, 3).reshape(batch, factor * rows, factor * columns, channels)
+
+
 class Residual(nn.Module):
     """Two convolutions beside a shortcut. With `reach`, they run along one row, that many columns apart."""
 
@@ -73,9 +80,7 @@ class TextNet(nn.Module):
         at8 = self.to8(planes(pixels))
         at16 = self.to16(at8)
         features = self.refine(self.rise8(self.rise16(self.to32(at16), at16), at8))
-        cells: Tensor = self.head(features).permute(0, 2, 3, 1)
-        batch, rows, columns, _ = cells.shape
-        return cells.reshape(batch, rows, columns, 2, 16).transpose(2, 3).reshape(batch, 2 * rows, 2 * columns, 8)
+        return unfold(self.head(features), 2, 8)
 
 
 class StripNet(nn.Module):
@@ -98,3 +103,16 @@ class StripNet(nn.Module):
     def forward(self, pixels: Tensor) -> Tensor:
         logits: Tensor = self.head(self.context(self.shapes(planes(pixels))))
         return logits.flatten(2).transpose(1, 2)
+
+
+class RestoreNet(nn.Module):
+    """The restorer: RGB with sides divisible by 4 to the correction of each pixel, in grey levels."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.body = nn.Sequential(conv(3, 48, 8, 4, 2), Residual(48), Residual(48))
+        self.head = nn.Conv2d(48, 4 * 4 * 3, 1)
+        nn.init.zeros_(self.head.weight)
+
+    def forward(self, pixels: Tensor) -> Tensor:
+        return 8 * unfold(self.head(self.body(planes(pixels))), 4, 3)

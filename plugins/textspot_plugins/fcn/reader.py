@@ -2,18 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Callable
+from typing import TypeVar
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 from pydantic import Field
 
 from textspot import ribbons
-from textspot.plugin import Alphabet, Context, Floats, Frame, Reading, Regions, Stage, Strips, TextMap, assemble
+from textspot.plugin import Alphabet, Context, Floats, Frame, Model, Reading, Regions, Stage, Strips, TextMap, assemble
 from textspot_plugins.fcn import strips
 from textspot_plugins.fcn.loading import NetworkOptions, load_network
 from textspot_plugins.fcn.weights import WEIGHTS
 
+Result = TypeVar("Result")
 _BATCH_COLUMNS = 4096  # pixels of strip in one call, which bounds memory
 
 
@@ -43,31 +44,32 @@ class StripReader(Stage[ReaderOptions]):
         return assemble(self.alphabet, regions, readings, strips.END_MARGIN * height / np.maximum(length, 1))
 
     def _read(self, frame: Frame, outlines: Floats) -> list[Reading]:
-        widths = list(map(strips.strip_width, *(part.tolist() for part in ribbons.size(outlines))))
-        grown = strips.with_margins(outlines)
+        return run_on_strips(self.model, frame, outlines, Reading.from_logits)
 
-        def cut(index: int) -> NDArray[np.uint8]:
-            return strips.standardise(strips.rectify(frame.pixels, grown[index], strips.HEIGHT, widths[index]))
 
-        return in_batches(
-            widths, lambda batch: self.model(np.stack([cut(i) for i in batch])[..., None]), Reading.from_logits
-        )
+def run_on_strips(model: Model, frame: Frame, outlines: Floats, convert: Callable[[Floats], Result]) -> list[Result]:
+    """What `convert` makes of a network's output for the strip of each outline."""
+    widths = list(map(strips.strip_width, *(part.tolist() for part in ribbons.size(outlines))))
+    grown = strips.with_margins(outlines)
+    return in_batches(
+        widths, lambda batch: model(np.stack([strips.cut(frame.pixels, grown[i], widths[i]) for i in batch])), convert
+    )
 
 
 def in_batches(
-    widths: list[int], run: Callable[[list[int]], Floats], convert: Callable[[Floats], Reading]
-) -> list[Reading]:
+    widths: list[int], run: Callable[[list[int]], Floats], convert: Callable[[Floats], Result]
+) -> list[Result]:
     """Run a network on strips, by their indices, in batches of one width."""
     by_width = defaultdict(list)
     for index, width in enumerate(widths):
         by_width[width].append(index)
-    readings: dict[int, Reading] = {}
+    results: dict[int, Result] = {}
     for width, indices in by_width.items():
         while indices:  # Sizes are powers of two, to keep the shapes few.
             size = 1 << min(len(indices), max(_BATCH_COLUMNS // width, 1)).bit_length() - 1
-            readings.update(zip(indices[:size], map(convert, run(indices[:size])), strict=True))
+            results.update(zip(indices[:size], map(convert, run(indices[:size])), strict=True))
             del indices[:size]
-    return [readings[index] for index in range(len(widths))]
+    return [results[index] for index in range(len(widths))]
 
 
 def read_either_way(regions: Regions, read: Callable[[Floats], list[Reading]]) -> tuple[Regions, list[Reading]]:
@@ -94,10 +96,6 @@ def shortlist(regions: Regions, top: int | None) -> Regions:
     if top is None:
         return regions
     regions = regions[: 5 * top]
-    return regions[
-        np.array(cv2.dnn.NMSBoxes(_sized(regions.boxes), np.linspace(1, 0.5, len(regions)), 0, 0.7), np.intp)[:top]
-    ]
-
-
-def _sized(boxes: Floats) -> Floats:
-    return np.hstack([boxes[:, :2], boxes[:, 2:] - boxes[:, :2]]).astype(np.float64)
+    boxes = np.hstack([regions.boxes[:, :2], regions.boxes[:, 2:] - regions.boxes[:, :2]])
+    kept = cv2.dnn.NMSBoxes(boxes.tolist(), np.linspace(1, 0.5, len(boxes)).tolist(), 0, 0.7)
+    return regions[np.array(kept, np.intp)[:top]]

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from textspot.jit import kernel
 from textspot.plugin import Floats
-from textspot_plugins.fcn.geometry import LOG_HEIGHT, TO_CENTRE, TO_END, UNIT_HEIGHT, UPRIGHT, STRIDE
+from textspot_plugins.fcn.geometry import LOG_HEIGHT, STRIDE, TO_CENTRE, TO_END, UNIT_HEIGHT, UPRIGHT
 
 POINTS = 6  # on each edge
 _STRAIGHT = 0.1  # A centre line that strays less than this many heights from a straight one is straight.

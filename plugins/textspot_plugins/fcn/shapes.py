@@ -1,7 +1,10 @@
 """Word shapes from a text map."""
 
+from typing import Annotated
+
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field
 
 from textspot import ribbons
@@ -9,14 +12,18 @@ from textspot.plugin import Cores, Frame, Options, Regions, Screen, Stage, TextM
 from textspot_plugins.fcn.ribbon_fit import fit_ribbons, votes
 
 _HEIGHTS = 3.5, 32.0  # in cells. A smaller word is left to a finer level and a larger to a coarser, if there is one.
+_GUESS = 0.8  # what a second guess keeps of its score
+_SAME = 0.7  # Of two shapes with a higher IoU, only the better is kept.
 
 
 class ShapesOptions(Options):
     """Options of the `shapes` proposer."""
 
-    threshold: float = Field(0.3, gt=0, lt=1)
+    threshold: float = Field(0.4, gt=0, lt=1)
     """Cells above this probability are grouped into words."""
-    min_score: float = Field(0.35, ge=0, le=1)
+    second_guesses: tuple[Annotated[float, Field(gt=0, lt=1)], ...] = Field((0.15, 0.72), max_length=8)
+    """More thresholds, for maps with geometry. A lower one joins a word that broke, and a higher one parts two."""
+    min_score: float = Field(0.55, ge=0, le=1)
     """A word whose cells' mean probability is lower is dropped."""
 
 
@@ -27,35 +34,49 @@ class WordShapes(Stage[ShapesOptions]):
     needs = ("text map",)
 
     def propose(self, frame: Frame, text_map: TextMap, screen: Screen) -> Regions:
-        levels = text_map.cores or (Cores(text_map.probability, text_map.cell),)
-        parts = []
-        for cores in levels:
-            found = (fitted if cores.geometry.size else unclipped)(cores, self.options.threshold)
-            if len(found):
-                height = ribbons.size(found.polygons)[1] / cores.cell[1]
-                suits = ((height > _HEIGHTS[0]) | (cores is levels[0])) & (
-                    (height < _HEIGHTS[1]) | (cores is levels[-1])
-                )
-                parts.append(found[suits & (found.scores >= self.options.min_score)])
-        regions = Regions.join(parts).ranked()
-        if len(parts) > 1:
-            regions = regions[np.array(ribbons.unrivalled(regions.polygons, 0.7, union=True), np.intp)]
-        return regions
+        return word_shapes(text_map, self.options)
 
 
-def fitted(cores: Cores, threshold: float) -> Regions:
-    """A ribbon for each core, from its geometry."""
-    mask = cores.probability > threshold
-    rows, columns = np.divmod(np.flatnonzero(mask), mask.shape[1])
+def word_shapes(text_map: TextMap, options: ShapesOptions) -> Regions:
+    """The words of every level of a map, best first."""
+    levels = text_map.cores or (Cores(text_map.probability, text_map.cell),)
+    parts = []
+    for cores in levels:
+        if not cores.geometry.size:
+            found = unclipped(cores, options.threshold)
+            parts.append(found[found.scores >= options.min_score])
+            continue
+        found, guessed = fitted(cores, (options.threshold, *options.second_guesses))
+        height = ribbons.size(found.polygons)[1] / cores.cell[1]
+        suits = (height > _HEIGHTS[0]) | ((cores is levels[0]) & ~guessed)
+        suits &= (height < _HEIGHTS[1]) | (cores is levels[-1])
+        scores = np.where(guessed, _GUESS * found.scores, found.scores)
+        parts.append(Regions(found.polygons, scores)[suits & (scores >= options.min_score)])
+    regions = Regions.join(parts).ranked()
+    return regions[np.array(ribbons.unrivalled(regions.polygons, _SAME, union=True), np.intp)]
+
+
+def fitted(cores: Cores, thresholds: tuple[float, ...]) -> tuple[Regions, NDArray[np.bool_]]:
+    """A ribbon for each core, from its geometry; and whether it came from a threshold other than the first."""
+    lowest = cores.probability > min(thresholds)
+    rows, columns = np.divmod(np.flatnonzero(lowest), lowest.shape[1])
     if not len(rows):
-        return Regions.empty()
-    labels = cv2.connectedComponents(mask.view(np.uint8), connectivity=4)[1][rows, columns]
-    order = np.argsort(labels, kind="stable")
-    rows, columns, sizes = rows[order], columns[order], np.bincount(labels.astype(np.intp))
-    starts = np.cumsum(sizes)
-    polygons = fit_ribbons(votes(cores.probability, cores.geometry, rows, columns), starts)
-    scores = np.add.reduceat(cores.probability[rows, columns], starts[:-1]) / sizes[1:]
-    return Regions(polygons * np.array(cores.cell, np.float32), scores.astype(np.float32))[sizes[1:] > 1]
+        return Regions.empty(), np.zeros(0, bool)
+    members, sizes, guessed = [], [], []
+    for threshold in thresholds:
+        labels = cv2.connectedComponents((cores.probability > threshold).view(np.uint8), connectivity=4)[1][
+            rows, columns
+        ]
+        counts = np.bincount(labels.astype(np.intp))
+        members.append(np.argsort(labels, kind="stable")[counts[0] :])
+        sizes.append(counts[1:])
+        guessed += [threshold != thresholds[0]] * (len(counts) - 1)
+    cells, size = np.concatenate(members), np.concatenate(sizes)
+    starts = np.append(0, np.cumsum(size))
+    polygons = fit_ribbons(votes(cores.probability, cores.geometry, rows, columns)[cells], starts)
+    probability = cores.probability[rows, columns][cells]
+    scores = np.add.reduceat(probability**2, starts[:-1]) / np.add.reduceat(probability, starts[:-1])
+    return Regions(polygons * np.array(cores.cell, np.float32), scores)[size > 1], np.array(guessed, bool)[size > 1]
 
 
 def unclipped(cores: Cores, threshold: float) -> Regions:

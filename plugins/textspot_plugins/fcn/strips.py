@@ -83,3 +83,8 @@ def standardise(strip: NDArray[np.float32]) -> NDArray[np.uint8]:
         for column in range(strip.shape[1]):
             result[row, column] = min(max(128.5 + (strip[row, column] - mean) * gain, 0), 255)
     return result
+
+
+def cut(pixels: NDArray[np.uint8], ribbon: Floats, width: int) -> NDArray[np.uint8]:
+    """A network's input, (HEIGHT, width, 1), from a ribbon that already has its margins."""
+    return standardise(rectify(pixels, ribbon, HEIGHT, width))[..., None]

@@ -5,23 +5,22 @@ Every new input shape costs ONNX Runtime memory, and on CUDA a search for kernel
 
 from collections.abc import Callable
 from math import ceil
+from typing import Any
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from textspot.plugin import Floats
-
 SIDES = (64, 128, 192, 256, 320, 416, 512, 608, 736, 832, 960, 1088, 1280)
 
 
 def tiled(
-    network: Callable[[NDArray[np.uint8]], Floats],
+    network: Callable[[NDArray[np.uint8]], NDArray[Any]],
     pixels: NDArray[np.uint8],
     stride: int,
     halo: int = 64,
     sides: tuple[int, ...] = SIDES,
-) -> Floats:
+) -> NDArray[Any]:
     """The (rows, columns, channels) output of a network that maps one tile to such an array, `stride` times smaller.
 
     Tiles overlap by twice `halo`, which should cover what the network needs to see around a cell.
@@ -38,7 +37,7 @@ def tiled(
             if len(tops) == len(lefts) == 1:
                 return output[:rows, :columns]
             if whole is None:
-                whole = np.empty((rows, columns, output.shape[2]), np.float32)
+                whole = np.empty((rows, columns, output.shape[2]), output.dtype)
             y, x = top // stride, left // stride
             skip_y, skip_x = (halo // stride if start else 0 for start in (top, left))
             kept = output[skip_y : rows - y, skip_x : columns - x]

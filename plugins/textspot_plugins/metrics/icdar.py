@@ -52,11 +52,11 @@ class Localisation(Stage[Options]):
         counts = np.array([self.target(label) is not None for label in labels], bool)
         free = ~(shared[~counts] > 0.5 * shapely.area(found)).any(axis=0)
         close = shared > 0.5 * (shapely.area(true)[:, None] + shapely.area(found) - shared)
-        for row in np.flatnonzero(counts):
+        for row in np.flatnonzero(counts).tolist():
             first = np.flatnonzero(close[row] & free)[:1]
             free[first] = False
             yield labels[row], words[first[0]] if len(first) else None
-        yield from ((None, words[column]) for column in np.flatnonzero(free))
+        yield from ((None, words[column]) for column in np.flatnonzero(free).tolist())
 
 
 class EndToEnd(Localisation):

@@ -35,10 +35,11 @@ class LineEvaluator(Stage[Options]):
         for example, answer in zip(examples, answers, strict=True):
             words = [(run, label.polygon) for label in example.labels for run in sorted(runs(label))]
             present = Queries(sorted({run for run, _ in words}), whole_words=True)
-            for best in {m.query: m for m in sorted(answer.find(present), key=lambda m: m.score)}.values():
-                lenient.append(
-                    max(_inside(best, polygon)[0] for run, polygon in words if run == present.texts[best.query])
-                )
+            best = {m.query: m for m in sorted(answer.find(present), key=lambda match: match.score)}
+            lenient += [
+                max(_inside(m, polygon)[0] for run, polygon in words if run == present.texts[q])
+                for q, m in best.items()
+            ]
             hits = sorted(answer.find(queries, DEFAULT_MIN_SCORE), key=lambda match: -match.score)
             reported, true = reported + len(hits), true + len(words)
             for overlap in OVERLAPS:

@@ -35,8 +35,9 @@ class ProposalRecall(Stage[ProposalOptions]):
                 ranks.append([np.append(np.flatnonzero(overlaps >= least) + 1, np.inf)[0] for least in ious])
                 if (best := overlaps.max(initial=0)) < ious[0]:
                     misses.append((best, Mistake(example.path, label.polygon, f"{label.text}: best IoU {best:.2f}")))
-        figures, curves = {}, {}
-        for least, needed in zip(ious, np.reshape(ranks or [np.inf] * len(ious), (-1, len(ious))).T, strict=True):
+        figures, curves = dict[str, float](), {}
+        table: Floats = np.array(ranks or [[np.inf] * len(ious)])
+        for least, needed in zip(ious, table.T, strict=True):
             figures |= {f"rate@{n}/iou{least}": float((needed <= n).mean()) for n in self.options.counts}
             figures[f"rate@all/iou{least}"] = float(np.isfinite(needed).mean())
             counts = np.unique(np.geomspace(1, max(self.options.counts, default=1), 60).round()).tolist()

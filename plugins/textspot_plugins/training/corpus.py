@@ -7,7 +7,10 @@ from random import Random
 
 from textspot.plugin import read_lines
 
-_SHORT = "a an and at by for in is it no of off on or our the to up we you all new now out with your from".split()
+_SHORT = (
+    "a", "an", "and", "at", "by", "for", "in", "is", "it", "no", "of", "off", "on", "or", "our", "the", "to", "up",
+    "we", "you", "all", "new", "now", "out", "with", "your", "from",
+)  # fmt: skip
 _PATTERNS = (
     "9", "99", "99", "999", "9999", "99999", "90%", "99%", "90%AAA", "$9", "$99", "$9.99", "$99.90", "9.99", "99.99",
     "9,999", "99:99", "9am", "99pm", "99/99", "99-99", "#99-99", "A9", "A99", "9A", "99aa", "1999", "2099", "AA99",

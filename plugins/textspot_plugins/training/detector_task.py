@@ -24,6 +24,7 @@ class DetectorTask:
 
     shipped = WEIGHTS / "detector"
     batches_per_step = 2
+    dynamic_axes = (0, 1, 2)
 
     def network(self) -> nn.Module:
         network = networks.TextNet()
@@ -54,7 +55,8 @@ def _targets(scene: Scene | Photo) -> ribbons.Floats:
     height = ribbons.size(scene.outlines)[1]
     known = np.array([bool(word) for word in scene.words], bool) & (height > _HEIGHTS[0]) & (height < _HEIGHTS[1])
     rows, columns = (n // geometry.STRIDE for n in scene.pixels.shape[:2])
-    return geometry.paint(scene.outlines, known, rows, columns)
+    visible = height > _HEIGHTS[0] - 1.5  # Still smaller text is only texture, which a coarse level must pass over.
+    return geometry.paint(scene.outlines[visible], known[visible], rows, columns)
 
 
 def _losses(output: Tensor, target: Tensor) -> dict[str, Tensor]:

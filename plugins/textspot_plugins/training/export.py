@@ -26,7 +26,7 @@ class _Samples(quantization.CalibrationDataReader):  # type: ignore[misc]
         return next(self.feeds, None)
 
 
-def export(network: nn.Module, inputs: list[NDArray[Any]], stem: Path, *, dynamic: dict[int, str]) -> None:
+def export(network: nn.Module, inputs: list[NDArray[Any]], stem: Path, dynamic_axes: Iterable[int]) -> None:
     """Write `stem.onnx` and `stem.int8.onnx`. `inputs` are typical batches, which set the 8-bit ranges."""
     with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings():
         warnings.simplefilter("ignore")
@@ -37,7 +37,7 @@ def export(network: nn.Module, inputs: list[NDArray[Any]], stem: Path, *, dynami
             example,
             floats,
             input_names=[_INPUT],
-            dynamic_axes={_INPUT: dynamic},
+            dynamic_axes={_INPUT: {axis: ("batch", "height", "width")[axis] for axis in dynamic_axes}},
             opset_version=17,
             dynamo=False,
         )

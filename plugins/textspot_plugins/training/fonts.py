@@ -1,5 +1,6 @@
 """The fonts that the renderer draws with, and their glyphs, each rendered once."""
 
+import logging
 import string
 from collections import defaultdict
 from collections.abc import Sequence
@@ -8,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from random import Random
 
+import cv2
 import numpy as np
 from fontTools.ttLib import TTFont, TTLibError
 from numpy.typing import NDArray
@@ -18,12 +20,26 @@ from textspot.plugin import InputError
 CAP_HEIGHT = 30
 # Fonts that put pictures or other scripts where the Latin letters belong.
 _NOT_LETTERS = ("d050000l", "symbol", "math", "initial", "keyboard", "dingbat", "icons", "_k.", "_i.", "emoji", "lyx")
-# The families nearest to those that real signs use. They get half of the draws.
+_ILLEGIBLE = ("abecedario_", "alfa-beta", "ellhnikh", "bm euljiro ora", "ecolier")
+# The families nearest to those that real signs use. They get nearly half of the draws.
 _SIGNAGE = (
     "arimo", "nimbus sans", "tex gyre heros", "tex gyre adventor", "roboto", "open sans", "lato", "gillius", "inter",
     "urw gothic", "league spartan", "bebas", "carlito", "pt sans", "clear sans", "switzera", "universalis", "tinos",
     "liberation", "freesans", "dejavu sans", "manrope", "sora", "cabin", "p052", "linux biolinum", "play",
 )  # fmt: skip
+# Script faces are few among free fonts, and common on shop fronts. They get a tenth.
+_SCRIPT = (
+    "dancing",
+    "kaushan",
+    "lobster",
+    "leckerli",
+    "z003",
+    "tex gyre chorus",
+    "havana",
+    "elegante",
+    "lemonada",
+    "kristi",
+)
 
 
 @dataclass(frozen=True)
@@ -34,6 +50,11 @@ class Glyph:
     left: int
     top: int
     advance: float
+
+    def scaled(self, factor: float) -> "Glyph":
+        """The glyph at a larger size."""
+        ink = np.asarray(cv2.resize(self.ink, None, fx=factor, fy=factor), np.uint8)
+        return Glyph(ink, round(self.left * factor), round(self.top * factor), self.advance * factor)
 
 
 class Font:
@@ -70,6 +91,7 @@ class Fonts:
 
     def __init__(self, folders: Sequence[Path]) -> None:
         families = defaultdict(list)
+        logging.getLogger("fontTools").setLevel(logging.ERROR)
         for path in sorted(path for folder in folders for path in folder.rglob("*.[otOT][tT][fF]")):
             if any(word in path.name.lower() for word in _NOT_LETTERS):
                 continue
@@ -77,14 +99,17 @@ class Fonts:
                 font = Font(path)
             except (TTLibError, OSError, KeyError):
                 continue
-            if font.characters.issuperset(string.ascii_letters + string.digits):
+            if font.characters.issuperset(string.ascii_letters + string.digits) and not font.family.startswith(
+                _ILLEGIBLE
+            ):
                 families[font.family].append(font)
         if not families:
             raise InputError(f"{', '.join(map(str, folders))}: no Latin fonts here; name a folder with --fonts")
         self._families = list(families.values())
         self._signage = [fonts for name, fonts in families.items() if name.startswith(_SIGNAGE)] or self._families
+        self._script = [fonts for name, fonts in families.items() if name.startswith(_SCRIPT)] or self._families
 
     def pick(self, random: Random) -> Font:
         """A font at random."""
-        family = random.choice(self._signage if random.random() < 0.5 else self._families)
+        family = random.choice(random.choices((self._signage, self._script, self._families), (45, 10, 45))[0])
         return random.choices(family, [font.weight for font in family])[0]

@@ -12,10 +12,12 @@ from random import Random
 import torch
 from rich.console import Console
 from rich.progress import Progress
-from safetensors.torch import load_file, save_file
+from safetensors import SafetensorError
+from safetensors.torch import load_file, save
 from torch import nn
 from torch.utils.data import DataLoader, IterableDataset, get_worker_info
 
+from textspot.plugin import ModelError
 from textspot_plugins.training.materials import Materials, Photo
 from textspot_plugins.training.task import Batch, Task
 
@@ -55,8 +57,7 @@ class _Optimiser:
     """Muon for the hidden convolutions, and AdamW for the first and last layers and the normalisations."""
 
     def __init__(self, network: nn.Module) -> None:
-        kernels = [p for p in network.parameters() if p.ndim == 4]
-        self.hidden = kernels[1:-1]
+        self.hidden = [p for p in network.parameters() if p.ndim == 4][1:-1]
         self.matrices = [self._matrix(p.detach()) for p in self.hidden]  # views: Muon takes only matrices
         rest = [p for p in network.parameters() if all(p is not q for q in self.hidden)]
         self.parts = [
@@ -82,7 +83,10 @@ def train(task: Task, materials: Materials, validation: Sequence[Photo], plan: P
     torch.manual_seed(plan.seed)
     network = task.network()
     if plan.start:
-        network.load_state_dict(load_file(plan.start))
+        try:
+            network.load_state_dict(load_file(plan.start))
+        except (SafetensorError, RuntimeError, OSError):
+            raise ModelError(f"{plan.start}: not safetensors weights of the {plan.stem.name}") from None
     network.to(plan.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
     average, optimiser = copy.deepcopy(network).eval(), _Optimiser(network)
     stateful = [network, average, *optimiser.parts]
@@ -91,6 +95,7 @@ def train(task: Task, materials: Materials, validation: Sequence[Photo], plan: P
         first, *states = torch.load(checkpoint, plan.device, weights_only=True)
         for part, state in zip(stateful, states, strict=True):
             part.load_state_dict(state)  # type: ignore[attr-defined]
+        Console(stderr=True).out(f"resuming {checkpoint} at step {first} of {plan.steps}")
     batches = iter(DataLoader(_Batches(task, materials, f"{plan.seed}/{first}"), None, num_workers=plan.workers))
     half = plan.device == "cuda" or torch.cpu._is_avx512_bf16_supported()
     losses, started = [], time.monotonic()
@@ -119,7 +124,7 @@ def train(task: Task, materials: Materials, validation: Sequence[Photo], plan: P
                 torch.save([done, *(part.state_dict() for part in stateful)], partial)  # type: ignore[attr-defined]
                 partial.replace(checkpoint)
                 weights = {name: _stored(value) for name, value in average.state_dict().items()}
-                save_file(weights, plan.stem.with_suffix(".safetensors"))
+                plan.stem.with_suffix(".safetensors").write_bytes(save(weights))
             if validation and (done % (4 * _SAVE_EVERY) == 0 or done == plan.steps):
                 with torch.no_grad():
                     figures |= task.validate(copy.deepcopy(average).cpu(), validation)

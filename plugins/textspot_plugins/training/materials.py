@@ -9,10 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from textspot import ribbons
-from textspot.plugin import InputError
-from textspot.plugin import read_image
-from textspot.plugin import Floats
-from textspot.plugin import Label
+from textspot.plugin import Floats, InputError, Label, read_image
 from textspot_plugins.training.corpus import Corpus
 from textspot_plugins.training.fonts import Fonts
 from textspot_plugins.training.typeset import POINTS, plain
@@ -62,7 +59,7 @@ def read_backgrounds(paths: Sequence[Path]) -> list[Photo]:
 def _ribbon(label: Label) -> Floats:
     polygon = label.polygon
     if len(polygon) % 2:
-        polygon = cv2.boxPoints(cv2.minAreaRect(polygon))
+        polygon = np.asarray(cv2.boxPoints(cv2.minAreaRect(polygon)), np.float32)
     length, height = ribbons.size(polygon)
     if len(polygon) == 4 and label.readable and len(label.text) > 2 and height > 1.6 * length:
         polygon = np.roll(polygon, -1, axis=0)  # Vertical text: the ribbon runs down it.

@@ -25,13 +25,14 @@ class ReaderTask:
 
     shipped = WEIGHTS / "reader"
     batches_per_step = 4
+    dynamic_axes = (0, 2)
 
     def network(self) -> nn.Module:
         return networks.StripNet(len(strips.ALPHABET))
 
     def batches(self, materials: Materials, random: Random) -> Iterator[Batch]:
         for batch in WordSamples(materials, random).batches(_BATCH):
-            pictures, texts = zip(*batch, strict=True)
+            pictures, texts = [sample.strip for sample in batch], [" ".join(sample.words) for sample in batch]
             classes = np.array([_CLASSES[character] for character in "".join(texts)], np.int64)
             yield np.stack(pictures)[..., None], classes, np.array([len(text) for text in texts])
 
@@ -43,15 +44,19 @@ class ReaderTask:
 
     def validate(self, network: nn.Module, photos: Sequence[Photo]) -> dict[str, float]:
         right = []
-        for photo in photos:
-            for outline, word in zip(photo.outlines, photo.words, strict=True):
-                if word:
-                    width = strips.strip_width(*map(float, ribbons.size(outline)))
-                    grey = strips.rectify(photo.pixels, strips.with_margins(outline), strips.HEIGHT, width)
-                    best = network(torch.from_numpy(strips.standardise(grey))[None, ..., None])[0].argmax(-1)
-                    read = "".join(strips.ALPHABET[i] for i, _ in groupby(best.tolist()))
-                    right.append(_letters(read) == _letters(word))
-        return {"words read": float(np.mean(right or [0]))}
+        for strip, word in true_strips(photos):
+            read = "".join(strips.ALPHABET[i] for i, _ in groupby(network(strip)[0].argmax(-1).tolist()))
+            right.append(_letters(read) == _letters(word))
+        return {"words read": float(np.mean(right or [False]))}
+
+
+def true_strips(photos: Sequence[Photo]) -> Iterator[tuple[Tensor, str]]:
+    """Each readable word, cut along its true outline, as a batch of one."""
+    for photo in photos:
+        for outline, word in zip(photo.outlines, photo.words, strict=True):
+            if word:
+                width = strips.strip_width(*map(float, ribbons.size(outline)))
+                yield torch.from_numpy(strips.cut(photo.pixels, strips.with_margins(outline), width))[None], word
 
 
 def _letters(text: str) -> str:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from textspot import ribbons
 from textspot.plugin import Floats
+from textspot_plugins.fcn.detector import halved
 from textspot_plugins.training import camera
 from textspot_plugins.training.camera import Picture, log_uniform
 from textspot_plugins.training.fonts import CAP_HEIGHT
@@ -36,10 +37,13 @@ class Scenes:
         materials: Materials,
         random: Random,
         side: int,
+        *,
         heights: tuple[float, float] = (10, 110),
         real: float = 0.5,
+        photographed: bool = True,
     ) -> None:
-        self.materials, self.random, self.side, self.heights, self.real = materials, random, side, heights, real
+        self.materials, self.random, self.side = materials, random, side
+        self.heights, self.real, self.photographed = heights, real, photographed
         self.words = [(photo, i) for photo in materials.photos for i, word in enumerate(photo.words) if word]
 
     def sample(self) -> Scene:
@@ -56,13 +60,14 @@ class Scenes:
             signs, harshness = random.choice((0, 2, 3, 4, 5, 6)), 1.0
         for _ in range(signs):
             self.add_sign(scene)
-        scene.pixels = self._photographed(scene.pixels, harshness)
+        if self.photographed:
+            scene.pixels = self._photographed(scene.pixels, harshness)
         return scene
 
     def _crop(self, photo: Photo, word: int | None = None) -> Scene:
         random, side = self.random, self.side
         rows, columns, _ = photo.pixels.shape
-        scale = log_uniform(random, 0.6, 1.7)
+        scale = log_uniform(random, 0.6, 1.7) if random.random() < 0.75 else log_uniform(random, 0.25, 3)
         if word is None:
             reach = side / 2 / scale
             centre = np.array([random.uniform(min(reach, n / 2), max(n - reach, n / 2)) for n in (columns, rows)])
@@ -74,7 +79,10 @@ class Scenes:
         linear = scale * _rotation(angle) @ [[log_uniform(random, 0.75, 1.33), 0], [random.gauss(0, 0.08), 1]]
         shift = side / 2 - linear @ centre
         matrix = np.column_stack([linear, shift + linear.sum(axis=1) / 2 - 0.5])  # OpenCV counts from pixel centres.
-        pixels = cv2.warpAffine(photo.pixels, matrix, (side, side), borderValue=self._colour())
+        source = photo.pixels
+        if scale < 0.5:  # Averaged first, as a pyramid's levels are.
+            source, matrix = halved(source), matrix @ [[2, 0, 0.5], [0, 2, 0.5], [0, 0, 1]]
+        pixels = cv2.warpAffine(source, matrix, (side, side), borderValue=self._colour())
         outlines = (photo.outlines @ linear.T + shift).astype(np.float32)
         boxes = ribbons.bounds(outlines)
         seen = np.flatnonzero((boxes[:, :2] < side).all(axis=1) & (boxes[:, 2:] > 0).all(axis=1))
@@ -187,7 +195,7 @@ class Scenes:
         if random.random() < 0.5:
             alpha = camera.defocus(alpha, random.uniform(0.4, 0.7 + 0.8 * min(scale, 1.5)))
         if random.random() < 0.25:
-            alpha = alpha * (0.85 + 0.12 * camera.clouds(random, *alpha.shape, random.randint(2, 8)))
+            alpha = alpha * (0.85 + 0.12 * camera.clouds(random, y1 - y0, x1 - x0, random.randint(2, 8)))
         _blend(patch, colour, alpha)
         ends = np.cumsum([len(word) for word in block.words[:-1]], dtype=int)
         scene.characters.update(enumerate(np.split(_project(pose, block.characters), ends), len(scene.words)))
@@ -226,7 +234,7 @@ def _project(homography: NDArray[np.float64], points: Floats) -> Floats:
     return np.asarray(moved[..., :2] / moved[..., 2:], np.float32)
 
 
-def _blend(patch: Picture, colour: NDArray[np.float64], alpha: Picture) -> None:
+def _blend(patch: Picture, colour: Picture, alpha: Picture) -> None:
     paint = cv2.rectangle(np.empty(patch.shape, np.uint8), (0, 0), patch.shape[1::-1], colour.tolist(), -1)
     weight = np.clip(alpha, 0, 1, dtype=np.float32)
     patch[:] = cv2.blendLinear(paint, patch, weight, 1 - weight)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from random import Random
-from typing import Any, ClassVar, Protocol
+from typing import Any, Protocol
 
 from numpy.typing import NDArray
 from torch import Tensor, nn
@@ -16,8 +16,12 @@ Batch = tuple[NDArray[Any], ...]  # the network's input, then whatever the loss 
 class Task(Protocol):
     """A network with its samples, its loss and its measure."""
 
-    shipped: ClassVar[Path]  # the shipped weights, without a suffix
-    batches_per_step: ClassVar[int]
+    shipped: Path  # the shipped weights, without a suffix
+    batches_per_step: int
+
+    @property
+    def dynamic_axes(self) -> Sequence[int]:
+        """The axes of the input whose size may vary."""
 
     def network(self) -> nn.Module:
         """A new network with random weights."""

@@ -1,8 +1,8 @@
 """Setting lines of words as ink, with the outline of every word and every character."""
 
-import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from random import Random
 
 import cv2
@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from textspot import ribbons
-from textspot.plugin import Floats
+from textspot.plugin import Floats, unaccented
 from textspot_plugins.training.fonts import CAP_HEIGHT, Font, Glyph
 
 POINTS = 7  # on each edge of a word's ribbon
@@ -32,30 +32,32 @@ class Block:
         return replace(self, ink=ink, outlines=move(self.outlines), characters=move(self.characters))
 
 
+@lru_cache(maxsize=1024)
 def plain(text: str) -> str:
     """Text as the models label it: printable ASCII, with accents dropped."""
-    return "".join(
-        c for c in unicodedata.normalize("NFKD", text.replace("’", "'").replace("´", "'")) if " " <= c <= "~"
-    )
+    return "".join(character for character in unaccented(text) if " " <= character <= "~")
 
 
 def typeset(lines: Sequence[Sequence[str]], font: Font, random: Random, *, stacked: bool = False) -> Block:
     """Set lines of words with random spacing. `stacked` sets each word's letters one under the other."""
     tracking = random.choice((0, 0, 0, random.uniform(-2, 2), random.uniform(0, 5), random.expovariate(1 / 6)))
-    space = CAP_HEIGHT * random.uniform(0.28, 0.7) + 1.6 * max(tracking, 0)
+    space = CAP_HEIGHT * random.uniform(0.22, 0.65) + 1.6 * max(tracking, 0)
     leading, align = CAP_HEIGHT * random.uniform(1.25, 2.0), random.choice((0, 0.5, 0.5, random.random()))
+    bounce = random.uniform(0.5, 2) if random.random() < 0.06 else 0  # hand-set letters
+    initial = random.uniform(1.15, 1.6) if random.random() < 0.06 else 1  # an enlarged first letter
     words, placed = [], []
     for row, line in enumerate(lines):
         pen, spots = 0.0, []
         for word in line:
-            drawn = [c if c in font.characters else plain(c) for c in word if len(plain(c)) == 1]
-            drawn = [c for c in drawn if c in font.characters] or ["0"]
-            words.append(plain("".join(drawn)))
-            for glyph in map(font.glyph, drawn):
+            drawn = [c for c in word if plain(c) and c in font.characters] or ["0"]
+            words.append("".join(map(plain, drawn)))
+            for position, character in enumerate(drawn):
+                glyph = font.glyph(character) if position or initial == 1 else font.glyph(character).scaled(initial)
                 if stacked:
-                    spots.append((glyph, row * leading - glyph.ink.shape[1] / 2, pen + glyph.top))
+                    spot = glyph, row * leading - glyph.ink.shape[1] / 2, pen + glyph.top
                 else:
-                    spots.append((glyph, pen + glyph.left, row * leading + glyph.top))
+                    spot = glyph, pen + glyph.left, row * leading + glyph.top + (bounce and random.gauss(0, bounce))
+                spots += [spot] * len(plain(character))  # A ligature stands for several labels.
                 pen += (1.2 * CAP_HEIGHT if stacked else glyph.advance) + tracking
             pen += space
         placed += [(glyph, x - (0 if stacked else align * pen), y) for glyph, x, y in spots]

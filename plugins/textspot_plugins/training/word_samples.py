@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from random import Random
 
 import cv2
@@ -16,17 +17,28 @@ from textspot_plugins.training.camera import Picture, log_uniform
 from textspot_plugins.training.materials import Materials, Photo
 from textspot_plugins.training.typeset import POINTS, typeset
 
-Sample = tuple[NDArray[np.uint8], str]
 _ALONG = np.linspace(0, 1, POINTS, dtype=np.float32)[:, None]
 _ARCH = 4 * _ALONG * (1 - _ALONG)
+_NO_WORDS = np.zeros((0, 2 * POINTS, 2), np.float32)
 _REAL, _EMPTY = 0.16, 0.04  # shares of the samples
 
 
-class WordSamples:
-    """An endless, seeded source of (strip, text)."""
+@dataclass(frozen=True)
+class Sample:
+    """A strip and its words. The geometry is in the coordinates of the picture that the strip was cut from."""
 
-    def __init__(self, materials: Materials, random: Random, width: int | None = None) -> None:
-        self.materials, self.random, self.width = materials, random, width
+    strip: Picture
+    words: list[str]
+    view: Floats  # the ribbon that the strip shows
+    outlines: Floats  # (words, 2 POINTS, 2)
+    characters: Floats | None = None  # (characters, 4, 2), upright, if the words are synthetic
+
+
+class WordSamples:
+    """An endless, seeded source of samples."""
+
+    def __init__(self, materials: Materials, random: Random) -> None:
+        self.materials, self.random = materials, random
         self.real = [(photo, i) for photo in materials.photos for i in range(len(photo.words)) if _usable(photo, i)]
         self.scenery = materials.photos + materials.backgrounds
 
@@ -34,24 +46,27 @@ class WordSamples:
         """Batches whose strips have one width."""
         waiting = defaultdict(list)
         while True:
-            strip, text = self.sample()
-            waiting[strip.shape[1]].append((strip, text))
-            if len(waiting[strip.shape[1]]) == size:
-                yield waiting.pop(strip.shape[1])
+            sample = self.sample()
+            width = sample.strip.shape[1]
+            waiting[width].append(sample)
+            if len(waiting[width]) == size:
+                yield waiting.pop(width)
 
     def sample(self) -> Sample:
-        """One strip, in either polarity."""
+        """One standardised strip, in either polarity."""
         kind = self.random.random()
         if kind < _REAL and self.real:
-            strip, text = self._real()
+            sample = self._real()
         elif kind > 1 - _EMPTY and self.scenery:
-            strip, text = self._scenery(self.width or self.random.choice((48, 64, 80, 96, 128))), ""
+            strip = self._scenery(self.random.choice((48, 64, 80, 96, 128, 192)), largest=5)
+            sample = Sample(strip, [], _NO_WORDS.sum(axis=0), _NO_WORDS, _NO_WORDS[:, :4])
         else:
-            strip, text = self._synthetic()
-        return strips.standardise(np.asarray(strip if self.random.random() < 0.5 else -strip, np.float32)), text
+            sample = self._synthetic()
+        strip = np.asarray(sample.strip if self.random.random() < 0.5 else -sample.strip, np.float32)
+        return replace(sample, strip=strips.standardise(strip))
 
-    def _cut(self, pixels: NDArray[np.uint8], outline: Floats, error: float) -> Picture:
-        """The strip that a detector might give for a word: each side is off by about `error` heights."""
+    def _cut(self, pixels: NDArray[np.uint8], outline: Floats, error: float) -> tuple[Picture, Floats]:
+        """A strip and its ribbon, as a detector might give them: each side is off by about `error` heights."""
         gauss = self.random.gauss
         top, bottom = ribbons.edges(outline)
         up, along = top - bottom, top[-1] - top[0]
@@ -64,26 +79,32 @@ class WordSamples:
         ribbon = ribbons.from_edges(
             top + (above + drift) * up + slide + lean, bottom + (drift - below) * up + slide - lean
         )
-        width = self.width or strips.strip_width(length, height, log_uniform(self.random, 0.85, 1.18))
-        return strips.rectify(pixels, ribbon, strips.HEIGHT, width)
+        width = strips.strip_width(length, height, log_uniform(self.random, 0.85, 1.18))
+        return strips.rectify(pixels, ribbon, strips.HEIGHT, width), ribbon
 
-    def _real(self) -> tuple[Picture, str]:
+    def _real(self) -> Sample:
         random = self.random
         photo, word = random.choice(self.real)
-        strip = self._cut(photo.pixels, photo.outlines[word], random.uniform(0.03, 0.11))
+        chosen = [word, *(_next_word(photo, word) if random.random() < 0.5 else ())]
+        outlines = photo.outlines[chosen]
+        ends = np.concatenate([outlines[0, :1], outlines[-1, POINTS - 1 : POINTS + 1], outlines[0, -1:]])
+        outline = ribbons.section(ends, points=POINTS) if len(chosen) > 1 else outlines[0]
+        strip, view = self._cut(photo.pixels, outline, random.uniform(0.03, 0.11))
+        if random.random() < 0.3:
+            strip = self._wobbled(strip)
         strip = 255 * (strip / 255) ** log_uniform(random, 0.5, 2)
         if random.random() < 0.4:
             strip += self._scenery(strip.shape[1]) * (random.uniform(-0.4, 0.4) * min(strip.std() / 40, 1))
         if random.random() < 0.5:
             strip = self._photographed(self._occluded(strip), random.uniform(14, 32), 0.6)
-        return strip, photo.words[word]
+        return Sample(strip, [photo.words[i] for i in chosen], view, outlines)
 
-    def _scenery(self, width: int) -> Picture:
+    def _scenery(self, width: int, largest: float = 2.5) -> Picture:
         """A patch of a picture, clear of its words."""
         random = self.random
         for _ in range(10 if self.scenery else 0):
             photo = random.choice(self.scenery)
-            scale = log_uniform(random, 0.4, 2.5)
+            scale = log_uniform(random, 0.4, largest)
             x, y = random.uniform(0, photo.pixels.shape[1] - 40), random.uniform(0, photo.pixels.shape[0] - 20)
             box = np.array([x, y, x + width * scale, y + strips.HEIGHT * scale], np.float32)
             taken = ribbons.bounds(photo.outlines)
@@ -92,36 +113,49 @@ class WordSamples:
                 return cv2.resize(cv2.cvtColor(patch, cv2.COLOR_RGB2GRAY), (width, strips.HEIGHT)).astype(np.float32)
         return 128 + 30 * camera.clouds(random, strips.HEIGHT, width, 4)
 
-    def _synthetic(self) -> tuple[Picture, str]:
+    def _synthetic(self) -> Sample:
         random, corpus = self.random, self.materials.corpus
         stacked = random.random() < 0.012
-        count = 1 if stacked or self.width else random.choices((1, 2, 3), (90, 8, 2))[0]
+        count = 1 if stacked else random.choices((1, 2, 3), (90, 8, 2))[0]
         before, after = (int(not stacked and random.random() < 0.35) for _ in range(2))
         above, below = ([corpus.line(random, 2)] if random.random() < 0.25 else [] for _ in range(2))
         line = corpus.line(random, before + count + after)
         line = [word.upper() for word in line] if stacked else line
         block = typeset([*above, line, *below], self.materials.fonts.pick(random), random, stacked=stacked)
         first = 2 * len(above) + before
-        text, outline = " ".join(block.words[first : first + count]), block.outlines[first]
+        words, outline = block.words[first : first + count], block.outlines[first]
+        text, skipped = " ".join(words), sum(map(len, block.words[:first]))
         if count > 1:
             points = block.outlines[first : first + count].reshape(-1, 2)
             outline = ribbons.section(ribbons.from_boxes(ribbons.bounds(points)), points=POINTS)
         if random.random() < 0.012 and len(text) > 3:  # Upside-down text reads as nothing, so it can be tried again.
-            text, outline = "", ribbons.turned(outline)
+            words, outline = [], ribbons.turned(outline)
         ink = block.ink
         if random.random() < 0.2:
             ink = np.asarray(cv2.dilate(ink, np.ones((random.randint(1, 3), random.randint(2, 3)), np.uint8)), np.uint8)
         # Perspective squeezes a word: the same ink is then outlined as if it were shorter.
         squeeze = random.choice((1.0, log_uniform(random, 0.7, 1.3), log_uniform(random, 0.42, 1.0)))
-        squeeze = 1.0 if stacked else max(squeeze, 13 * len(text) / max(outline[POINTS - 1, 0] - outline[0, 0], 1))
+        squeeze = 1.0 if stacked else max(squeeze, 13 * len(text) / max(float(np.ptp(outline[:, 0])), 1))
         if squeeze != 1:
             method = cv2.INTER_AREA if squeeze < 0.6 else cv2.INTER_LINEAR
             ink = np.asarray(cv2.resize(ink, None, fx=squeeze, fy=1, interpolation=method), np.uint8)
-        alpha = self._cut(ink[..., None], outline * np.array([squeeze, 1], np.float32), random.uniform(0.02, 0.11))
+        scale = np.array([squeeze, 1], np.float32)
+        alpha, view = self._cut(ink[..., None], outline * scale, random.uniform(0.02, 0.11))
+        if random.random() < 0.3:
+            alpha = self._wobbled(alpha)
         strip = self._occluded(self._painted(alpha / 255))
         if random.random() < 0.82:
             strip = self._photographed(strip, log_uniform(random, 11, 36), 1.0)
-        return strip, text
+        characters = block.characters[skipped : skipped + sum(map(len, words))]
+        return Sample(strip, words, view, block.outlines[first : first + len(words)] * scale, characters * scale)
+
+    def _wobbled(self, strip: Picture) -> Picture:
+        """A gentle elastic warp, which makes new letter shapes from the same fonts."""
+        random, (height, width) = self.random, strip.shape
+        x, y = (camera.clouds(random, height, width, random.randint(3, 6)) * random.uniform(0.4, 1.2) for _ in range(2))
+        x += np.arange(width, dtype=np.float32)
+        y += np.arange(height, dtype=np.float32)[:, None]
+        return cv2.remap(strip, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
     def _painted(self, alpha: Picture) -> Picture:
         """Ink on a surface, in one of the styles of sign writing."""
@@ -183,6 +217,15 @@ class WordSamples:
         if random.random() < 0.6:
             small = camera.jpeg(camera.to_bytes(small), random.randint(25, 90)).astype(np.float32)
         return cv2.resize(small, (width, height))
+
+
+def _next_word(photo: Photo, word: int) -> list[int]:
+    """The readable word that follows closely in the same line, if any: a detector may well join the two."""
+    end = photo.outlines[word, POINTS - 1 : POINTS + 1]
+    gaps = np.linalg.norm(photo.outlines[:, [0, -1]] - end, axis=-1)
+    height = np.linalg.norm(end[0] - end[1])
+    close = (gaps.max(axis=1) < 0.6 * height) & (np.abs(photo.outlines[:, -1, 1] - end[1, 1]) < 0.25 * height)
+    return [i for i in np.flatnonzero(close).tolist() if i != word and _usable(photo, i)][:1]
 
 
 def _usable(photo: Photo, word: int) -> bool:

@@ -1,0 +1,3 @@
+description: The default pipeline, after a network that removes JPEG artefacts.
+extends: default
+restorer: {use: jpeg}

@@ -1,0 +1,4 @@
+description: TextProposals, ordered by their energy in the FCN's map.
+extends: textproposals
+detector: {use: fcn}
+pruner: {use: heatmap, when: late, threshold: 0, rank: energy}

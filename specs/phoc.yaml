@@ -1,0 +1,4 @@
+description: A PHOC predicted for each word shape, compared with the query's by cosine.
+extends: default
+descriptor: {use: phoc}
+scorer: {use: cosine}
