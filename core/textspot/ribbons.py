@@ -82,6 +82,8 @@ def overlap(one: Floats, other: Floats, *, union: bool = False) -> float:
     shared = cv2.intersectConvexConvex(a, b)[0]
     if shared <= 0:
         return 0.0
+    if not union and not 0.4 < min(cv2.minAreaRect(a)[1]) / max(min(cv2.minAreaRect(b)[1]), 1e-6) < 2.5:
+        return 0.0  # Small print within the outline of a huge word is other text.
     areas = cv2.contourArea(a), cv2.contourArea(b)
     return shared / max(sum(areas) - shared if union else min(areas), 1e-6)
 

@@ -25,16 +25,17 @@ from textspot_plugins.align import ctc
 
 _SKIP_SPACE, _SKIP_MARK = 0.1, 0.01  # the weights at which a query's space or punctuation may be missing
 _HOPELESS = 1e-4  # No lower score is reported.
+_CERTAIN = 1.02  # A little over 1, so that no alignment has infinite odds.
 _INSIDE_PENALTY = 1.0  # in log odds: there are more ways to match inside a word by chance
 
 
 class Calibration(Options):
     """Weights for the log odds that a match is right. `benchmarks/calibrate.py` fits them."""
 
-    bias: float = 0.0
-    alignment: float = Field(0.6, gt=0)
-    length: float = 1.0
-    region: float = Field(2.0, ge=0)
+    bias: float = -4.0
+    alignment: float = Field(0.7, gt=0)
+    length: float = 3.44
+    region: float = Field(2.3, ge=0)
 
 
 class AlignOptions(Options):
@@ -47,7 +48,7 @@ class AlignOptions(Options):
     unspaced: float = Field(0.01, ge=0, le=1)
     """The weight of a whole word's end where the reader saw no gap."""
     calibration: Calibration = Calibration()
-    """Weights on the logs of the `alignment`'s probability, the query's `length` and the `region`'s score."""
+    """Weights on the logs of the `alignment`'s odds, the query's `length` and the `region`'s score."""
 
 
 @dataclass(frozen=True)
@@ -98,10 +99,8 @@ class Alignment(Stage[AlignOptions]):
         table = ctc.tabulate(
             strips.classes, strips.costs, likelihood, encoded.slot_of, encoded.separates, encoded.slots, options.floor
         )
-        log_odds = np.log(min_score / max(1 - min_score, 1e-9))
-        floors = np.exp(
-            np.clip((log_odds - weights.bias - weights.length * encoded.log_lengths) / weights.alignment, -80, 1)
-        )
+        needed = np.log(min_score / max(1 - min_score, 1e-9)) - weights.bias - weights.length * encoded.log_lengths
+        floors = _CERTAIN * _sigmoid(np.clip(needed / weights.alignment, -80, 80))
         found, unspaced = [], options.unspaced if whole else 1.0
         for chosen, cuts in (encoded.words, slice(None)), (encoded.phrases, np.append(True, ~strips.continued)):
             if len(chosen):
@@ -111,7 +110,11 @@ class Alignment(Stage[AlignOptions]):
                 )
         rows = np.concatenate([np.zeros((0, 4)), *found])
         region = strips.regions.scores[np.searchsorted(strips.starts, rows[:, 1], "right") - 1]
-        logs = np.log(rows[:, 3]), encoded.log_lengths[rows[:, 0].astype(int)], np.log(np.maximum(region, 0.01))
+        logs = (
+            np.log(rows[:, 3] / (_CERTAIN - rows[:, 3])),
+            encoded.log_lengths[rows[:, 0].astype(int)],
+            np.log(np.maximum(region, 0.01)),
+        )
         return np.column_stack([rows[:, :3], *logs])
 
     def _log_odds(self, features: Floats) -> Floats:

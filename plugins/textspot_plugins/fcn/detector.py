@@ -17,6 +17,7 @@ from textspot_plugins.fcn.weights import WEIGHTS
 _LARGE = 2200  # A photo whose shorter side is longer than this has more pixels than detail.
 _SMALL = 200_000  # pixels; a picture with fewer is cheap to enlarge
 _TALLEST = 90  # the tallest word that one level sees well
+_SHORTEST = 16  # the shortest that a coarser level need see
 _MARGIN = 16  # around a small level, where a word may touch the edge
 
 
@@ -46,6 +47,7 @@ class FcnDetector(Stage[FcnOptions]):
             words.append(sigmoid(output[..., geometry.WORD]))
             cell = (geometry.STRIDE / scale,) * 2
             cores.append(Cores(sigmoid(output[..., geometry.CORE]), cell, output[..., geometry.TO_CENTRE :]))
+        words[1:] = map(_around_sure_cores, words[1:], cores[1:])
         merged = words.pop()
         for finer in reversed(words):
             grown = cv2.resize(merged, None, fx=self.options.step, fy=self.options.step)
@@ -75,6 +77,12 @@ class FcnDetector(Stage[FcnOptions]):
         pixels = padded(pixels, (margin,) * 4) if margin else pixels
         output = tiled(lambda tile: self.model(tile[None])[0], pixels, geometry.STRIDE)
         return output[margin // geometry.STRIDE :, margin // geometry.STRIDE :][:rows, :columns]
+
+
+def _around_sure_cores(words: Floats, cores: Cores) -> Floats:
+    """A coarse level's map, without its haze: it counts only near the cores of words too large for the finer level."""
+    large = cores.geometry[..., geometry.LOG_HEIGHT - geometry.TO_CENTRE] > 2 * np.log(_SHORTEST / geometry.UNIT_HEIGHT)
+    return words * cv2.dilate(((cores.probability > 0.75) & large).view(np.uint8), np.ones((11, 11), np.uint8))
 
 
 def halved(pixels: NDArray[np.uint8]) -> NDArray[np.uint8]:

@@ -9,8 +9,10 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from textspot.plugin import Floats, Frame, Options, Regions, Screen, Stage, TextMap
+from textspot_plugins.fcn.suppression import novel
 
 _WINDOW_MARGIN = 2  # cells
+_MOST_SPREAD = 150
 
 
 class HeatMapOptions(Options):
@@ -20,17 +22,19 @@ class HeatMapOptions(Options):
     """`late` drops finished proposals. `early` also lets the proposer skip cold parts of the picture."""
     threshold: float = Field(0.05, ge=0, le=1)
     """Boxes whose energy, their mean text probability, is lower are dropped."""
+    look: float = Field(0.5, ge=0, le=1)
+    """With `early`, the proposer looks only around cells that are this likely."""
     rank: Literal["proposer", "energy", "both"] = "proposer"
-    """What orders the rest: the proposer's score, the energy, or the score times how well the box fits a hot blob."""
+    """What orders the rest: the proposer's score, the energy, or both, with near repeats moved down."""
 
 
 @dataclass(frozen=True)
 class _HeatScreen(Screen):
     text_map: TextMap
-    threshold: float
+    options: HeatMapOptions
 
     def windows(self, frame: Frame) -> NDArray[np.intp]:
-        hot = (self.text_map.probability >= self.threshold).view(np.uint8)
+        hot = (self.text_map.probability >= self.options.look).view(np.uint8)
         side = 2 * round(_WINDOW_MARGIN * max(4 / self.text_map.cell[0], 1)) + 1
         mask = cv2.dilate(hot, np.ones((side, side), np.uint8))
         while True:  # Boxes that overlap merge, so that no pixel is looked at twice.
@@ -43,7 +47,7 @@ class _HeatScreen(Screen):
                 return np.minimum(boxes * (self.text_map.cell * 2), frame.size * 2).round().astype(np.intp)
 
     def keep(self, boxes: Floats) -> NDArray[np.bool_]:
-        return self.text_map.energy(boxes) >= self.threshold
+        return self.text_map.energy(boxes) >= self.options.threshold
 
 
 class HeatMapPruner(Stage[HeatMapOptions]):
@@ -53,16 +57,20 @@ class HeatMapPruner(Stage[HeatMapOptions]):
     needs = ("text map",)
 
     def screen(self, text_map: TextMap) -> Screen:
-        return _HeatScreen(text_map, self.options.threshold) if self.options.when == "early" else Screen()
+        return _HeatScreen(text_map, self.options) if self.options.when == "early" else Screen()
 
     def prune(self, regions: Regions, text_map: TextMap) -> Regions:
         energy = text_map.energy(regions.boxes)
         kept = energy >= self.options.threshold
         if self.options.rank == "proposer":
             return regions[kept]
-        if self.options.rank == "both":
-            energy = np.sqrt(regions.scores) * energy * (1 - 0.9 * _spill(regions.boxes, text_map)) ** 2
-        return Regions(regions.polygons, energy)[kept].ranked()
+        if self.options.rank == "energy":
+            return Regions(regions.polygons, energy)[kept].ranked()
+        fit = np.sqrt(regions.scores) * energy * (1 - 0.9 * _spill(regions.boxes, text_map)) ** 2
+        regions = Regions(regions.polygons, np.sqrt(fit))[kept].ranked()
+        # Hundreds of boxes fit one clear word. The first of each word goes ahead of the second of any.
+        first = novel(regions.boxes, 0.5, _MOST_SPREAD)
+        return Regions(regions.polygons, (regions.scores + first) / 2).ranked()
 
 
 def _spill(boxes: Floats, text_map: TextMap) -> Floats:

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Callable
 from typing import TypeVar
 
-import cv2
 import numpy as np
 from pydantic import Field
 
@@ -12,6 +11,7 @@ from textspot import ribbons
 from textspot.plugin import Alphabet, Context, Floats, Frame, Model, Reading, Regions, Stage, Strips, TextMap, assemble
 from textspot_plugins.fcn import strips
 from textspot_plugins.fcn.loading import NetworkOptions, load_network
+from textspot_plugins.fcn.suppression import novel
 from textspot_plugins.fcn.weights import WEIGHTS
 
 Result = TypeVar("Result")
@@ -79,23 +79,22 @@ def read_either_way(regions: Regions, read: Callable[[Floats], list[Reading]]) -
     readings = read(regions.polygons)
     top = ribbons.edges(regions.polygons)[0]
     across, down = np.abs(top[:, -1] - top[:, 0]).T
-    illegible = np.array([reading.evidence < 0.5 * max(reading.letters, 1.5) for reading in readings])
-    again = np.flatnonzero((down > across) | (illegible & (regions.scores > 0.7)))
+    letters, evidence = np.array([(reading.letters, reading.evidence) for reading in readings]).T
+    length, height = ribbons.size(regions.polygons)
+    illegible = evidence < np.maximum(
+        0.5 * letters, length / np.maximum(height, 1)
+    )  # or too few letters for its length
+    again = np.flatnonzero((down > across) | (illegible & (regions.scores > 0.85)))
     if not len(again):
         return regions, readings
     polygons, turned = regions.polygons.copy(), ribbons.turned(regions.polygons[again])
     for index, polygon, reading in zip(again, turned, read(turned), strict=True):
-        doubt = 1 if down[index] > across[index] else 2
-        if reading.evidence > doubt * readings[index].evidence + doubt - 1:
+        doubt = 1 if down[index] > across[index] else 1.5
+        if reading.evidence > doubt * evidence[index] + (doubt > 1) / 2:
             polygons[index], readings[index] = polygon, reading
     return Regions(polygons, regions.scores), readings
 
 
 def shortlist(regions: Regions, top: int | None) -> Regions:
     """The best regions, without those that nearly repeat a better one."""
-    if top is None:
-        return regions
-    regions = regions[: 5 * top]
-    boxes = np.hstack([regions.boxes[:, :2], regions.boxes[:, 2:] - regions.boxes[:, :2]])
-    kept = cv2.dnn.NMSBoxes(boxes.tolist(), np.linspace(1, 0.5, len(boxes)).tolist(), 0, 0.7)
-    return regions[np.array(kept, np.intp)[:top]]
+    return regions if top is None else regions[novel(regions.boxes, 0.7, min(top, len(regions)))]

@@ -17,7 +17,7 @@ class HoughOptions(Options):
 
     threshold: float = Field(0.002, gt=0, le=1)
     """Cells of the query's heat map above this vote for lines."""
-    max_angle: int = Field(12, ge=0, le=90)
+    max_angle: int = Field(8, ge=0, le=90)
     """How many degrees a line may slope within a patch, which already follows the text's own slope."""
     min_length: float = Field(3, ge=0)
     """The shortest segment."""

@@ -8,13 +8,14 @@ from random import Random
 from textspot.plugin import read_lines
 
 _SHORT = (
-    "a", "an", "and", "at", "by", "for", "in", "is", "it", "no", "of", "off", "on", "or", "our", "the", "to", "up",
+    "a", "a", "a", "I", "as", "be", "if", "that", "an", "and", "at", "by", "for", "in", "is", "it", "no", "of", "off", "on", "or", "our", "the", "to", "up",
     "we", "you", "all", "new", "now", "out", "with", "your", "from",
 )  # fmt: skip
 _PATTERNS = (
     "9", "99", "99", "999", "9999", "99999", "90%", "99%", "90%AAA", "$9", "$99", "$9.99", "$99.90", "9.99", "99.99",
     "9,999", "99:99", "9am", "99pm", "99/99", "99-99", "#99-99", "A9", "A99", "9A", "99aa", "1999", "2099", "AA99",
     "AAA9999", "AA99AAA", "9AAA999", "AAA-999", "A9A9A9", "999-9999", "(999)", "99999999", "A&A", "A.A.", "v9.9.9",
+    "$9,999.00", "2099-09-19", "aaa@aaaa.com", "AAA-99999", "9AA", "A999AAA",
 )  # fmt: skip
 _JOINTS = "---//&._+:@'"
 
@@ -48,6 +49,8 @@ class Corpus:
 
     def line(self, random: Random, words: int) -> list[str]:
         """Words in one letter case, with some punctuation."""
+        if random.random() < 0.05 * words:  # prose
+            return [random.choice(_SHORT) if random.random() < 0.4 else self._punctuated(random) for _ in range(words)]
         case = random.choices((str.upper, str.capitalize, str.lower), (5, 3, 2))[0]
         return [case(self._punctuated(random)) for _ in range(words)]
 
@@ -58,5 +61,7 @@ class Corpus:
         if kind < 0.085:
             return word[:7] + random.choice(_JOINTS) + self.word(random)[:7]
         if kind < 0.095:
-            return random.choice(("({})", '"{}"', "www.{}.com", "{}.com", "@{}", "#{}", "[{}]")).format(word)
+            return random.choice(
+                ("({})", '"{}"', "www.{}.com", "{}.com", "@{}", "#{}", "[{}]", "{}(x)", "{}_id")
+            ).format(word)
         return word

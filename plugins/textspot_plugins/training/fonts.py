@@ -64,15 +64,20 @@ class Font:
         self.path = path
         self._glyphs: dict[str, Glyph] = {}
         with TTFont(path, lazy=True, fontNumber=0) as tables:
-            self.characters = frozenset(chr(code) for code in tables.getBestCmap() or () if code < 0x250)
+            codes = sorted(tables.getBestCmap() or ())
+            self.characters = frozenset(chr(code) for code in codes if code < 0x250)
             self.family = str(tables["name"].getBestFamilyName()).lower()
             style = str(tables["name"].getBestFullName()).lower()
+        self.icons = [chr(code) for code in codes if code >= 0xF000] if self.family == "fontawesome" else []
+        self.ideographs = [chr(code) for code in codes if 0x4E00 <= code < 0x9FA0][::8]
         self.weight = 0.25 if any(word in style for word in ("italic", "oblique", "thin", "hair", "extra")) else 1.0
 
     @cached_property
     def _face(self) -> ImageFont.FreeTypeFont:
         probe = ImageFont.truetype(self.path, 100, layout_engine=ImageFont.Layout.BASIC)
-        return probe.font_variant(size=100 * CAP_HEIGHT / max(-probe.getbbox("H", anchor="ls")[1], 30))
+        return probe.font_variant(
+            size=100 * CAP_HEIGHT / (85 if self.icons else max(-probe.getbbox("H", anchor="ls")[1], 30))
+        )
 
     def glyph(self, character: str) -> Glyph:
         """The glyph of a character."""
@@ -91,6 +96,7 @@ class Fonts:
 
     def __init__(self, folders: Sequence[Path]) -> None:
         families = defaultdict(list)
+        self.icons: list[Font] = []
         logging.getLogger("fontTools").setLevel(logging.ERROR)
         for path in sorted(path for folder in folders for path in folder.rglob("*.[otOT][tT][fF]")):
             if any(word in path.name.lower() for word in _NOT_LETTERS):
@@ -99,12 +105,14 @@ class Fonts:
                 font = Font(path)
             except (TTLibError, OSError, KeyError):
                 continue
+            self.icons += [font] * bool(font.icons)
             if font.characters.issuperset(string.ascii_letters + string.digits) and not font.family.startswith(
                 _ILLEGIBLE
             ):
                 families[font.family].append(font)
         if not families:
             raise InputError(f"{', '.join(map(str, folders))}: no Latin fonts here; name a folder with --fonts")
+        self.chinese = [font for fonts in families.values() for font in fonts if font.ideographs]
         self._families = list(families.values())
         self._signage = [fonts for name, fonts in families.items() if name.startswith(_SIGNAGE)] or self._families
         self._script = [fonts for name, fonts in families.items() if name.startswith(_SCRIPT)] or self._families

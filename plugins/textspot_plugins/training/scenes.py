@@ -14,7 +14,7 @@ from textspot_plugins.training import camera
 from textspot_plugins.training.camera import Picture, log_uniform
 from textspot_plugins.training.fonts import CAP_HEIGHT
 from textspot_plugins.training.materials import Materials, Photo
-from textspot_plugins.training.typeset import POINTS, Block, arched, typeset
+from textspot_plugins.training.typeset import POINTS, Block, arched, typeset, typeset_marks
 
 _LUMA = np.array([0.299, 0.587, 0.114])
 
@@ -58,6 +58,11 @@ class Scenes:
             pictures = photos if kind < 0.45 else backgrounds if kind < 0.8 else []
             scene = self._crop(random.choice(pictures)) if pictures else Scene(self._graphic())
             signs, harshness = random.choice((0, 2, 3, 4, 5, 6)), 1.0
+            if not pictures and random.random() < 0.4:
+                harshness = 0.3
+                self._add_prose(scene)
+            if self.materials.fonts.icons and random.random() < 0.2:
+                self._add_icons(scene)
         for _ in range(signs):
             self.add_sign(scene)
         if self.photographed:
@@ -67,7 +72,7 @@ class Scenes:
     def _crop(self, photo: Photo, word: int | None = None) -> Scene:
         random, side = self.random, self.side
         rows, columns, _ = photo.pixels.shape
-        scale = log_uniform(random, 0.6, 1.7) if random.random() < 0.75 else log_uniform(random, 0.25, 3)
+        scale = log_uniform(random, 0.6, 1.7) if random.random() < 0.75 else log_uniform(random, 0.1, 3)
         if word is None:
             reach = side / 2 / scale
             centre = np.array([random.uniform(min(reach, n / 2), max(n - reach, n / 2)) for n in (columns, rows)])
@@ -80,7 +85,7 @@ class Scenes:
         shift = side / 2 - linear @ centre
         matrix = np.column_stack([linear, shift + linear.sum(axis=1) / 2 - 0.5])  # OpenCV counts from pixel centres.
         source = photo.pixels
-        if scale < 0.5:  # Averaged first, as a pyramid's levels are.
+        for _ in range(int(-np.log2(scale))):  # Averaged first, as a pyramid's levels are.
             source, matrix = halved(source), matrix @ [[2, 0, 0.5], [0, 2, 0.5], [0, 0, 1]]
         pixels = cv2.warpAffine(source, matrix, (side, side), borderValue=self._colour())
         outlines = (photo.outlines @ linear.T + shift).astype(np.float32)
@@ -111,6 +116,23 @@ class Scenes:
                 else:
                     cv2.line(pixels, (left, y), (left + height - 40, y + width), colour, abs(stroke), cv2.LINE_AA)
         return pixels
+
+    def _add_prose(self, scene: Scene) -> None:
+        """A paragraph of small, crisp, level text, as in a screenshot or a scan."""
+        random, scale = self.random, log_uniform(self.random, 0.23, 0.5)
+        lines = [self.materials.corpus.line(random, 6) for _ in range(random.randint(2, 9))]
+        block = typeset(lines, self.materials.fonts.pick(random), random)
+        pose = np.array([[scale, 0, random.uniform(-60, 40)], [0, scale, random.uniform(0, self.side / 2)], [0, 0, 1]])
+        self._paint(scene, block, pose, scale, crisp=True)
+
+    def _add_icons(self, scene: Scene) -> None:
+        random = self.random
+        font = random.choice(self.materials.fonts.icons)
+        for _ in range(random.randint(1, 3)):
+            block = typeset_marks(
+                random.choices(font.icons, k=random.choice((1, 1, 3, 6))), font, random.uniform(4, 40)
+            )
+            self.add_sign(scene, block, log_uniform(random, 12, 80))
 
     def add_sign(self, scene: Scene, block: Block | None = None, height: float | None = None) -> bool:
         """Paint a block of text, by default a random one, where the scene has no words. Says if there was room."""
@@ -159,7 +181,9 @@ class Scenes:
         pose[:, 2] -= pose[:, :2] @ (columns / 2, rows / 2)
         return pose
 
-    def _paint(self, scene: Scene, block: Block, pose: NDArray[np.float64], scale: float) -> None:
+    def _paint(
+        self, scene: Scene, block: Block, pose: NDArray[np.float64], scale: float, *, crisp: bool = False
+    ) -> None:
         random, (rows, columns) = self.random, block.ink.shape
         inset = random.uniform(0, 19)
         plate = _project(pose, ribbons.from_boxes((inset, inset, columns - inset, rows - inset)))
@@ -183,7 +207,7 @@ class Scenes:
         colour, contrast = np.array(self._colour()), random.uniform(25, 90)
         while abs((colour - ground) @ _LUMA) < contrast:
             colour = np.array(self._colour())
-        style, reach = random.random(), max(round(2 * scale), 1)
+        style, reach = random.random() + crisp, max(round(2 * scale), 1)
         if style < 0.12:
             offset = random.randint(-reach, reach), random.randint(-reach, reach)
             _blend(patch, ground * 0.3, np.roll(alpha, offset, (0, 1)))
@@ -192,11 +216,13 @@ class Scenes:
             colour = random.choice((ground, 255 - colour))
         elif style < 0.3:
             _blend(patch, colour, camera.defocus(alpha, 1.5 * reach))
-        if random.random() < 0.5:
+        if random.random() < 0.5 and not crisp:
             alpha = camera.defocus(alpha, random.uniform(0.4, 0.7 + 0.8 * min(scale, 1.5)))
         if random.random() < 0.25:
             alpha = alpha * (0.85 + 0.12 * camera.clouds(random, y1 - y0, x1 - x0, random.randint(2, 8)))
         _blend(patch, colour, alpha)
+        if not block.words:
+            return
         ends = np.cumsum([len(word) for word in block.words[:-1]], dtype=int)
         scene.characters.update(enumerate(np.split(_project(pose, block.characters), ends), len(scene.words)))
         scene.outlines = np.concatenate([scene.outlines, _project(pose, block.outlines)])

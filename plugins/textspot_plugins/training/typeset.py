@@ -73,6 +73,15 @@ def typeset(lines: Sequence[Sequence[str]], font: Font, random: Random, *, stack
     return Block(ink, words, outlines, ribbons.from_boxes(boxes))
 
 
+def typeset_marks(marks: Sequence[str], font: Font, gap: float) -> Block:
+    """A row of icons or foreign characters. It has an outline, and no words."""
+    glyphs = [font.glyph(mark) for mark in marks]
+    pens = np.cumsum([0] + [glyph.advance + gap for glyph in glyphs[:-1]])
+    ink, boxes = _stamp([(glyph, pen + glyph.left, glyph.top) for glyph, pen in zip(glyphs, pens, strict=True)])
+    outline = ribbons.from_boxes([[*boxes[:, :2].min(axis=0) - 3, *boxes[:, 2:].max(axis=0) + 3]])
+    return Block(ink, [], ribbons.section(outline, points=POINTS), np.zeros((0, 4, 2), np.float32))
+
+
 def _stamp(placed: list[tuple[Glyph, float, float]]) -> tuple[NDArray[np.uint8], NDArray[np.int_]]:
     boxes = np.array([(round(x), round(y), *glyph.ink.shape[::-1]) for glyph, x, y in placed])
     boxes[:, :2] += _BORDER - boxes[:, :2].min(axis=0)

@@ -14,13 +14,14 @@ from textspot.plugin import Floats
 from textspot_plugins.fcn import strips
 from textspot_plugins.training import camera
 from textspot_plugins.training.camera import Picture, log_uniform
+from textspot_plugins.training.fonts import Font
 from textspot_plugins.training.materials import Materials, Photo
-from textspot_plugins.training.typeset import POINTS, typeset
+from textspot_plugins.training.typeset import POINTS, typeset, typeset_marks
 
 _ALONG = np.linspace(0, 1, POINTS, dtype=np.float32)[:, None]
 _ARCH = 4 * _ALONG * (1 - _ALONG)
 _NO_WORDS = np.zeros((0, 2 * POINTS, 2), np.float32)
-_REAL, _EMPTY = 0.16, 0.04  # shares of the samples
+_REAL, _EMPTY, _MARKS = 0.16, 0.04, 0.025  # shares of the samples
 
 
 @dataclass(frozen=True)
@@ -123,6 +124,9 @@ class WordSamples:
         line = [word.upper() for word in line] if stacked else line
         block = typeset([*above, line, *below], self.materials.fonts.pick(random), random, stacked=stacked)
         first = 2 * len(above) + before
+        if not stacked and random.random() < _MARKS and (font := self._font_of_marks()):
+            marks = random.choices(font.icons or font.ideographs, k=random.choice((1, 1, 2, 3, 4)))
+            block, first, count = typeset_marks(marks, font, random.uniform(0, 12)), 0, 1
         words, outline = block.words[first : first + count], block.outlines[first]
         text, skipped = " ".join(words), sum(map(len, block.words[:first]))
         if count > 1:
@@ -146,8 +150,18 @@ class WordSamples:
         strip = self._occluded(self._painted(alpha / 255))
         if random.random() < 0.82:
             strip = self._photographed(strip, log_uniform(random, 11, 36), 1.0)
+        elif random.random() < 0.4:  # small and crisp, as on a screen
+            zoom = random.uniform(0.33, 0.7)
+            strip = cv2.resize(
+                cv2.resize(strip, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA), strip.shape[::-1]
+            )
         characters = block.characters[skipped : skipped + sum(map(len, words))]
         return Sample(strip, words, view, block.outlines[first : first + len(words)] * scale, characters * scale)
+
+    def _font_of_marks(self) -> Font | None:
+        """A font of things that look like text, and must read as nothing."""
+        fonts = self.random.choice((self.materials.fonts.icons, self.materials.fonts.chinese))
+        return self.random.choice(fonts) if fonts else None
 
     def _wobbled(self, strip: Picture) -> Picture:
         """A gentle elastic warp, which makes new letter shapes from the same fonts."""

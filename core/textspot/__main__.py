@@ -1,0 +1,5 @@
+"""`python -m textspot`."""
+
+from textspot.cli import main
+
+main()
