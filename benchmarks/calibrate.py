@@ -43,15 +43,16 @@ for photo, (_, rows) in zip(photos, looks, strict=True):
         right.append(queries.texts[int(row[0])] in present)
 
 model = LogisticRegression(C=1000, max_iter=1000).fit(features, right)
+if model.coef_[0, -1] < 0:  # This detector's scores say nothing.
+    features = np.array(features) * (1, 1, 0)
+    model.fit(features, right)
 odds = model.decision_function(features)
 order = np.argsort(-odds)
 found = np.cumsum(np.array(right)[order])
 precise = np.flatnonzero(found / np.arange(1, len(found) + 1) >= PRECISION)
 cut = max(odds[order[precise.max(initial=0)]], 0) if len(model.coef_[0]) > 1 else 0
-shown = odds >= cut
-print(
-    f"# precision {np.mean(np.array(right)[shown]):.3f}, recall {np.sum(np.array(right)[shown]) / true:.3f}, moved by {cut:.2f}"
-)
+shown = np.array(right)[odds >= cut]
+print(f"# precision {shown.mean():.3f}, recall {shown.sum() / true:.3f}, moved by {cut:.2f}")
 bias, weights = model.intercept_[0] - cut, model.coef_[0]
 if len(weights) == 1:
     print(f"midpoint: {-bias / weights[0]:.3f}, steepness: {weights[0]:.1f}")

@@ -45,7 +45,7 @@ class Process:
 
 
 def run(*command):
-    """Time a whole process, and take its peak memory. A small launcher starts it, as a child inherits its parent's peak."""
+    """Time a whole process, and take its peak memory. A small launcher starts it: a child inherits peaks."""
     launcher = (
         "import os, sys, time; t = time.perf_counter(); pid = os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ);"
         "_, status, usage = os.wait4(pid, 0);"

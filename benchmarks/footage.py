@@ -53,7 +53,7 @@ def share_found(index, queries):
 
 
 def respelt(words, alphabet, random):
-    """A frame of real strips, each with some letters swapped for others throughout: new words, with a real reader's doubts."""
+    """A frame of real strips, each with some letters swapped throughout: new words, with a real reader's doubts."""
     classes, costs = [], []
     for strips, region in words:
         span, swap = slice(*strips.starts[region : region + 2]), np.arange(len(alphabet))
@@ -106,7 +106,8 @@ def large_index(photos, folder):
         times = np.array([1000 * timed(lambda query=query: index.search(query))[0] for query in queries])
         yield (
             "A million words: a query in a running process",
-            f"median {np.median(times):.0f} ms, mean {times.mean():.0f} ms, 95% under {np.quantile(times, 0.95):.0f} ms, worst {times.max():.0f} ms ({queries[times.argmax()]!r})",
+            f"median {np.median(times):.0f} ms, mean {times.mean():.0f} ms, "
+            f"95% under {np.quantile(times, 0.95):.0f} ms, worst {times.max():.0f} ms ({queries[times.argmax()]!r})",
         )
         yield "A million words: share of a full scan's hits", share_found(index, queries[::5])
     for query in "harbour", "sale":

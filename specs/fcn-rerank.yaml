@@ -2,3 +2,4 @@ description: TextProposals, ordered by their energy in the FCN's map.
 extends: textproposals
 detector: {use: fcn}
 pruner: {use: heatmap, when: late, threshold: 0, rank: energy}
+descriptor: {top: 1500}  # The hottest boxes are parts of words, so whole ones come later.

@@ -1,5 +1,9 @@
 description: PP-OCRv6's detector and recogniser under textspot's alignment. Reads Chinese and Japanese. Downloads its models.
 detector: {use: ppocr}
-proposer: {use: shapes, threshold: 0.2, min_score: 0.3}
+proposer: {use: shapes, threshold: 0.1, min_score: 0.15}
 descriptor: {use: ppocr}
-scorer: {use: align}
+scorer:
+  use: align
+  temperature: 1.8
+  unspaced: 0.03
+  calibration: {bias: -5.0, alignment: 0.71, length: 3.51, region: 0}

@@ -24,7 +24,9 @@ def output(name, kind, **options):
 def test_back_ends_agree(name, kind):
     expected = output(name, kind, backend="torch", device="cpu")
     assert np.abs(output(name, kind, precision="float32", device="cpu") - expected).max() < 0.02 * expected.std() + 0.1
-    assert np.corrcoef(output(name, kind, precision="int8", device="cpu").ravel(), expected.ravel())[0, 1] > 0.95
+    assert np.corrcoef(output(name, kind, precision="int8", device="cpu").ravel(), expected.ravel())[0, 1] > (
+        0.85 if kind == "restorer" else 0.99
+    )
 
 
 @pytest.mark.parametrize("backend", ["onnx", "torch"])

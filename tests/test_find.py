@@ -72,7 +72,13 @@ def test_the_readme_example(cli):
     assert ran.status == 0
     assert [os.path.basename(hit["path"]) for hit in ran.json] == ["station.jpg", "street.jpg"]
     assert set(ran.json[0]) == {"query", "path", "score", "polygon", "text"}
-    assert [hit.text for hit in textspot.find("lumiere", EXAMPLES)] == ["Lumiere"]
+    assert [os.path.basename(hit.path) for hit in textspot.find("Café", EXAMPLES)] == ["shops.jpg"]
+
+
+def test_the_api_goes_on_past_a_bad_file_but_raises_if_nothing_can_be_read():
+    assert len(list(textspot.find("exit", ["missing.jpg", EXAMPLES]))) == 2
+    with pytest.raises(textspot.InputError, match=r"missing\.jpg: No such file"):
+        list(textspot.find("exit", "missing.jpg"))
 
 
 def test_exit_status_follows_grep(cli):

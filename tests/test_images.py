@@ -104,6 +104,7 @@ def test_arrays(pipeline):
         assert only(pipeline, array).text == "EXIT"
 
 
+@pytest.mark.filterwarnings("ignore::PIL.Image.DecompressionBombWarning")
 def test_a_huge_image_is_refused_from_its_header(tmp_path):
     stream = io.BytesIO()
     Image.new("L", (8, 8)).save(stream, "PNG")

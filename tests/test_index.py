@@ -41,7 +41,7 @@ def names(hits):
 def test_search_gives_what_find_does(pipeline, index, photos, options):
     write_video(photos / "v.mp4", steady((1, sign()), (1, sign("")), (1, sign("fire exit"))))
     index.update(photos)
-    queries = ["exit", "fire exit", "tick", "70%", "9", "platform 9 tickets", "zebra"]
+    queries = ["exit", "fire exit", "tick", "70%", "24", "platform tickets", "zebra"]
     found = list(pipeline.find(queries, photos, **options))
     assert len(found) > 6
     assert sorted(index.search(queries, **options), key=repr) == sorted(found, key=repr)

@@ -1,6 +1,8 @@
 import os
 import shutil
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 
 import pytest
@@ -8,11 +10,8 @@ import pytest
 import textspot
 from pictures import EXAMPLES, sign, steady, write_video
 
-os.environ |= {
-    "RAY_USAGE_STATS_ENABLED": "0",
-    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
-}  # The second keeps it on loopback.
 ray = pytest.importorskip("ray")
+SEALED = "TEXTSPOT_TEST_SEALED"
 
 DIES_ONCE = """
 import os, pathlib
@@ -36,7 +35,37 @@ def contents(path):
         return list(database.iterdump())
 
 
-def test_ray_stores_what_a_local_run_does_though_a_worker_dies(tmp_path, install, monkeypatch):
+def test_on_a_cluster_that_can_reach_only_loopback(tmp_path):
+    """Runs the next test in a network namespace of its own."""
+    sealed = ["unshare", "-rn", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
+    if not shutil.which("unshare") or subprocess.run([*sealed, "true"], capture_output=True).returncode:
+        pytest.skip("needs Linux network namespaces, and iproute2")
+    # Without this file, Ray's head asks the clouds' metadata services where it is, even with usage statistics off.
+    (tmp_path / "ray_bootstrap_config.yaml").write_text("{}")
+    environment = {SEALED: "1", "HOME": str(tmp_path), "RAY_USAGE_STATS_ENABLED": "0"}
+    environment["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"  # On any system, this binds Ray to 127.0.0.1.
+    command = [
+        *sealed,
+        sys.executable,
+        "-m",
+        "pytest",
+        "-q",
+        f"--basetemp={tmp_path}/inner",
+        f"{__file__}::sealed_test",
+    ]
+    ran = subprocess.run(
+        [*command, "-o", "python_functions=sealed_*"],
+        env=os.environ | environment,
+        capture_output=True,
+        text=True,
+        timeout=300,
+    )
+    assert "1 passed" in ran.stdout, ran.stdout + ran.stderr
+
+
+def sealed_test(tmp_path, install, monkeypatch):
+    """Ray stores what a local run does, though a worker dies."""
+    assert os.environ[SEALED]
     install("mortal", "dies", DIES_ONCE)
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     photos = shutil.copytree(EXAMPLES, tmp_path / "photos")

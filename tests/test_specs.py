@@ -16,14 +16,30 @@ from textspot.spec_files import named_pipelines
     ("text", "message"),
     [
         ("extends: default\ndetecter: {use: fcn}", "a.yaml:2: unknown key 'detecter'; did you mean 'detector'?"),
-        ("extends: default\npruner:\n  treshold: 1", "a.yaml:3: pruner.treshold: 'heatmap' has no such option; did you mean 'threshold'?"),
-        ("extends: default\npruner:\n  threshold: 7", "a.yaml:3: pruner.threshold: Input should be less than or equal to 1, not 7"),
-        ("extends: default\nscorer: {use: allign}", "a.yaml:2: scorer.use: there is no scorer named 'allign'; did you mean 'align'?"),
-        ("extends: default\nscorer: cosine", "a.yaml:2: the scorer 'cosine' needs 'vectors', which no stage before it gives; it comes from descriptor 'phoc'"),
+        (
+            "extends: default\npruner:\n  treshold: 1",
+            "a.yaml:3: pruner.treshold: 'heatmap' has no such option; did you mean 'threshold'?",
+        ),
+        (
+            "extends: default\npruner:\n  threshold: 7",
+            "a.yaml:3: pruner.threshold: Input should be less than or equal to 1, not 7",
+        ),
+        (
+            "extends: default\nscorer: {use: allign}",
+            "a.yaml:2: scorer.use: there is no scorer named 'allign'; did you mean 'align'?",
+        ),
+        (
+            "extends: default\nscorer: cosine",
+            "a.yaml:2: the scorer 'cosine' needs 'vectors', which no stage before it gives; "
+            "it comes from descriptor 'phoc'",
+        ),
         ("extends: default\ndetector: null", "the proposer 'shapes' needs 'text map'"),
         ("extends: default\ndetector: acme.fast", "a.yaml:2: detector.use: no plugin named 'acme' is installed"),
         ("extends: default\ndetector: segmenter", "a.yaml:2: detector.path: this option is required"),
-        ("extends: defualt", "a.yaml:1: extends: 'defualt' is neither a named pipeline nor a file; did you mean 'default'?"),
+        (
+            "extends: defualt",
+            "a.yaml:1: extends: 'defualt' is neither a named pipeline nor a file; did you mean 'default'?",
+        ),
         ("extends: a.yaml", "a.yaml extends itself"),
         ("pruner: null\npruner: null", "a.yaml:2: the key 'pruner' is already set"),
         ("detector: {backend: onnx}", "a.yaml:1: the detector has no `use` key"),
@@ -33,7 +49,7 @@ from textspot.spec_files import named_pipelines
         ("detector: {use: !!python/name:os.getcwd ''}", "a.yaml:1: not a plain YAML value"),
         ("a: " + "[" * 500, "past the limit of 16 levels"),
     ],
-)  # fmt: skip
+)
 def test_a_mistake_is_placed_and_explained(cli, tmp_path, text, message):
     (tmp_path / "a.yaml").write_text(text)
     ran = cli("check", tmp_path / "a.yaml")

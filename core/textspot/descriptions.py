@@ -51,9 +51,13 @@ class CharacterMaps(Description):
     patches: tuple[Patch, ...]
 
     @cached_property
-    def peaks(self) -> Floats:
-        """The highest probability of each class in each patch, (patches, classes)."""
-        return np.array([patch.probabilities.max(axis=(1, 2)) for patch in self.patches])
+    def histograms(self) -> Floats:
+        """Each class's share of the text in each patch, (patches, classes)."""
+        sums = np.array([patch.probabilities.sum(axis=(1, 2)) for patch in self.patches]).reshape(
+            -1, len(self.alphabet)
+        )
+        sums[:, 0] = 0
+        return sums / (sums.sum(axis=1, keepdims=True) + 1e-6)
 
 
 def map_classes(folded: str, alphabet: Alphabet) -> list[int]:

@@ -42,10 +42,20 @@ class Look:
 
 @dataclass(frozen=True)
 class Watch:
-    """How a run reports: `on_error` gets each source that fails, and `on_frame` each frame that is done."""
+    """How a run reports: `on_error` gets each source that fails, and `on_frame` each frame that is done.
 
-    on_error: OnError = lambda error: log.warning("%s", error)
+    Without `on_error`, failures are logged as warnings; but a run in which nothing could be read raises the first.
+    """
+
+    on_error: OnError | None = None
     on_frame: Callable[[Place], None] = lambda _: None
+
+    def report(self, error: TextspotError) -> None:
+        """Pass on a failure that does not end the run."""
+        if self.on_error:
+            self.on_error(error)
+        else:
+            log.warning("%s", error)
 
 
 class Pipeline:
@@ -158,15 +168,17 @@ class Pipeline:
             except TextspotError as error:
                 return error.about(shot.path)
 
-        latest = None
+        latest, first_error, any_frame = None, None, False
         for done in ordered_map(work, shots(expand(sources), sampling), self.context.threads):
             if isinstance(done, TextspotError):
-                latest = None
-                watch.on_error(done)
+                latest, first_error = None, first_error or done
+                watch.report(done)
             elif latest := done[1] or latest:  # An unchanged frame takes the result of the one before.
-                place = Place(done[0].path, latest[0], done[0].start, done[0].end)
+                place, any_frame = Place(done[0].path, latest[0], done[0].start, done[0].end), True
                 watch.on_frame(place)
                 yield place, latest[1]
+        if first_error and not any_frame and not watch.on_error:
+            raise first_error
 
     @property
     def alphabet(self) -> Alphabet:

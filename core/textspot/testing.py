@@ -88,7 +88,6 @@ def _frames() -> Iterator[tuple[str, Frame]]:
 
 
 def _check_frame(check: Callable[[Any, Pipeline, Look], object], stage: object, feeder: Pipeline, look: Look) -> None:
-    look.frame.pixels.flags.writeable = False
     alone = check(stage, feeder, look)
     with ThreadPoolExecutor(2) as pool:
         for again in pool.map(lambda _: check(stage, feeder, look), range(2)):

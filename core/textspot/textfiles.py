@@ -37,7 +37,7 @@ def text_files(source: Path) -> list[TextFile]:
     """The `.txt` files in a folder or a ZIP, at any depth."""
     try:
         if source.is_dir():
-            files: list[TextFile] = sorted(source.rglob("*"))
+            files: list[TextFile] = [*sorted(source.rglob("*"))]
         else:
             archive = zipfile.ZipFile(source)
             files = [zipfile.Path(archive, name) for name in sorted(archive.namelist())]

@@ -17,9 +17,14 @@ Polygon = tuple[tuple[float, float], ...]
 
 @dataclass(frozen=True, eq=False)
 class Frame:
-    """An upright picture: `pixels` is RGB bytes, (height, width, 3). Stages must not write to it."""
+    """An upright picture: `pixels` is RGB bytes, (height, width, 3). They are read-only."""
 
     pixels: NDArray[np.uint8]
+
+    def __post_init__(self) -> None:
+        view = self.pixels.view()
+        view.flags.writeable = False
+        object.__setattr__(self, "pixels", view)
 
     @property
     def size(self) -> tuple[int, int]:

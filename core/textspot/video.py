@@ -29,8 +29,6 @@ def video_shots(path: str, sampling: Sampling) -> Iterator[Shot]:
     live = is_live(path)
     try:
         with _open(path) as container:
-            if not container.streams.video:
-                raise InputError(f"{path}: holds no video")
             reference, lag, previous = None, 0.0, 0.0
             for frame, start, end in _sampled(_timed_frames(container, path, sampling), sampling):
                 lag, previous = max(lag - (start - previous), 0.0), start
@@ -59,52 +57,50 @@ def _open(path: str) -> InputContainer:
 
 def _timed_frames(container: InputContainer, path: str, sampling: Sampling) -> Iterator[tuple[Any, float, float]]:
     """Each frame, with the times at which it appears and is replaced, counted from the start of the video."""
-    stream, live = container.streams.video[0], is_live(path)
-    if stream.codec_context is None:
-        raise InputError(f"{path}: its video codec is not supported")
-    if stream.codec_context.width * stream.codec_context.height > MAX_PIXELS:
-        raise InputError(f"{path}: larger than the limit of {MAX_PIXELS // 1_000_000} megapixels")
-    stream.thread_type = "SLICE" if live else "AUTO"  # Frame threads would delay a live source.
+    stream, live = _video_stream(container, path), is_live(path)
+    stream.codec_context.thread_type = "SLICE" if live else "AUTO"  # Frame threads would delay a live source.
     origin = None if live or container.start_time is None else container.start_time / av.time_base
     usual = 1 / float(stream.guessed_rate or 25)
     if sampling.start and origin is not None:
         container.seek(round((origin + sampling.start) * av.time_base))
-    held, since, damage, packets, reached = None, -usual, "", 0, 0.0
+    held, since, damage, reached = None, -usual, "", 0.0
     try:
-        for packet in container.demux() if container.format.name.startswith("matroska") else container.demux(stream):
+        for packet in container.demux():  # Every stream counts towards the length that the header promises.
             if packet.pts is not None and packet.time_base:
                 reached = max(reached, float((packet.pts + (packet.duration or 0)) * packet.time_base))
-            if packet.stream is not stream:
-                continue
-            packets += packet.size > 0
             try:
-                frames: list[Any] = packet.decode()
+                frames: list[Any] = packet.decode() if packet.stream.index == stream.index else []
             except av.InvalidDataError as error:
                 frames, damage = [], "" if live else cause(error)
             for frame in frames:
                 origin = frame.time if origin is None else origin
                 now = since + usual if frame.time is None else frame.time - origin
-                if held is not None and now < since:  # The clock started again, as where recordings were joined.
+                if held is not None and now < since - 1:  # The clock started again, as where recordings were joined.
                     origin, now = origin + now - since - usual, since + usual
+                now = max(now, since)
                 if held is not None:
                     yield held, since, now
                 held, since = frame, now
     except av.FFmpegError as error:
         damage = cause(error)
-    if held is not None:
-        yield (
-            held,
-            since,
-            since + (float(held.duration * held.time_base) if held.duration and held.time_base else usual),
-        )
-    if not live and not damage:
-        promised = (container.duration or 0) / av.time_base if container.format.name.startswith("matroska") else 0
-        missing = stream.frames > packets + 1 and not sampling.start and container.format.name.startswith("mov")
-        damage = "the file ends early" if missing or reached < promised - max(4 * usual, 0.5) else ""
     if held is None and not sampling.start:
         raise InputError(f"{path}: holds no frame that can be decoded")
+    if held is not None:
+        lasts = float(held.duration * held.time_base) if held.duration and held.time_base else usual
+        yield held, since, since + lasts
+        if not live and reached < (container.duration or 0) / av.time_base - max(4 * usual, 0.5):
+            damage = damage or "the file ends early"
     if damage:
         raise InputError(f"{path}: damaged or truncated ({damage}); it was read up to {max(since, 0):.1f} s")
+
+
+def _video_stream(container: InputContainer, path: str) -> Any:
+    stream: Any = container.streams.best("video")
+    if stream is None or stream.codec_context is None:
+        raise InputError(f"{path}: holds no video in a supported codec")
+    if stream.codec_context.width * stream.codec_context.height > MAX_PIXELS:
+        raise InputError(f"{path}: larger than the limit of {MAX_PIXELS // 1_000_000} megapixels")
+    return stream
 
 
 def _sampled(frames: Iterator[tuple[Any, float, float]], sampling: Sampling) -> Iterator[tuple[Any, float, float]]:

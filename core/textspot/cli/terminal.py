@@ -1,8 +1,10 @@
 """Messages and progress on standard error, and the exit status."""
 
 import logging
+import os
 import re
 import sys
+import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import NoReturn
@@ -44,6 +46,8 @@ class Outcome:
         """Report an error, and go on."""
         self.failed = True
         say(error)
+        if os.environ.get("TEXTSPOT_TRACEBACK"):
+            traceback.print_exception(error)
 
     def exit(self, *, found: bool = True) -> NoReturn:
         """End with grep's exit status."""

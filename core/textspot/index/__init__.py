@@ -1,4 +1,4 @@
-"""The index: look at a collection once, and search it at any time. `docs/index.md` has the format."""
+"""The index: look at a collection once, and search it at any time. `docs/indexing.md` has the format."""
 
 from textspot.index.collection import Changes, Index
 

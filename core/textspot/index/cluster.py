@@ -27,10 +27,12 @@ def look_on_ray(address: str, spec: Spec, device: Device, paths: Sequence[str], 
         import ray
     except ImportError:
         raise TextspotError("--ray needs Ray: install textspot's `ray` extra") from None
+    if address in ("local", ""):  # Ray would start a cluster, which is slower than the threads of a plain run.
+        raise InputError("--ray takes the address of a running cluster; for this machine alone, leave it out")
     ours = not ray.is_initialized()
     try:
         if ours:
-            ray.init(address, log_to_driver=False, logging_level=logging.ERROR, include_dashboard=False)
+            ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
     except (ConnectionError, ValueError, RuntimeError) as error:
         raise InputError(f"{address}: cannot join a Ray cluster there: {error}") from None
     task = ray.remote(num_cpus=1, num_gpus=0.25 * (device == "cuda"), max_retries=_RETRIES)(_work)

@@ -97,10 +97,10 @@ class Index:
         self._check_fit(spec, LOOK)
         known = self._store.files()
         roots = [os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
-        plan = survey(roots, known, sampling, watch.on_error)
+        plan = survey(roots, known, sampling, watch.report)
         for path in plan.unchanged:
             if damage := known[path].damage:
-                watch.on_error(InputError(damage).about(path))
+                watch.report(InputError(damage).about(path))
         removed, stored = plan.deleted + (plan.offline if prune else []), 0
         if removed:
             self._store.remove(removed)
@@ -122,7 +122,7 @@ class Index:
             with self._store.writing():
                 for done, record in enumerate(records, 1):
                     if record.error:
-                        watch.on_error(record.error)
+                        watch.report(record.error)
                     if record.complete:
                         damage = str(record.error).removeprefix(f"{record.path}: ") if record.error else None
                         self._store.put(record, replace(plan.stale[record.path], damage=damage))

@@ -15,6 +15,7 @@ from textspot_plugins.fcn.suppression import novel
 from textspot_plugins.fcn.weights import WEIGHTS
 
 Result = TypeVar("Result")
+_LEAST_HEIGHT = 8
 _BATCH_COLUMNS = 4096  # pixels of strip in one call, which bounds memory
 
 
@@ -96,5 +97,8 @@ def read_either_way(regions: Regions, read: Callable[[Floats], list[Reading]]) -
 
 
 def shortlist(regions: Regions, top: int | None) -> Regions:
-    """The best regions, without those that nearly repeat a better one."""
-    return regions if top is None else regions[novel(regions.boxes, 0.7, min(top, len(regions)))]
+    """The best regions, without those that are too small to read or nearly repeat a better one."""
+    if top is None:
+        return regions
+    regions = regions[ribbons.size(regions.polygons)[1] >= _LEAST_HEIGHT]
+    return regions[novel(regions.boxes, 0.7, min(top, len(regions)))]

@@ -9,8 +9,6 @@ from pydantic import Field
 from textspot.plugin import Alphabet, CharacterMaps, Floats, Lines, Options, Queries, Stage, map_classes
 from textspot_plugins.phoc.hough import hough_segments
 
-_PRESENT = 0.08  # A letter counts as present in a patch if it is somewhere this likely.
-
 
 class HoughOptions(Options):
     """Options of the `hough` line proposer. Lengths are in cells of the map, of which a letter takes about four."""
@@ -23,8 +21,8 @@ class HoughOptions(Options):
     """The shortest segment."""
     max_gap: float = Field(2.5, ge=1)
     """A longer gap cuts a line in two."""
-    min_letters: float = Field(0.7, ge=0, le=1)
-    """A patch that shows a smaller share of the query's letters is rejected without a heat map."""
+    min_likeness: float = Field(0.62, ge=0, le=1)
+    """A patch whose letter histogram has a lower Bhattacharyya coefficient with the query's is rejected at once."""
 
 
 class HoughLines(Stage[HoughOptions]):
@@ -38,10 +36,10 @@ class HoughLines(Stage[HoughOptions]):
             return Lines.empty()
         options = self.options
         classes, histograms = encoded(queries, description.alphabet)
-        present = np.minimum(description.peaks / _PRESENT, 1)
+        likeness = np.sqrt(histograms) @ np.sqrt(description.histograms).T
         angles = _angles(options.max_angle)
         segments, owners = [], []
-        for query, index in np.argwhere(histograms @ present.T >= options.min_letters).tolist():
+        for query, index in np.argwhere(likeness >= options.min_likeness).tolist():
             patch = description.patches[index]
             mask = patch.pair_map(classes[query]) > options.threshold
             most = 2 + mask.shape[1] // (4 * len(classes[query]) + 8)

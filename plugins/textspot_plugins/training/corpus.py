@@ -8,8 +8,8 @@ from random import Random
 from textspot.plugin import read_lines
 
 _SHORT = (
-    "a", "a", "a", "I", "as", "be", "if", "that", "an", "and", "at", "by", "for", "in", "is", "it", "no", "of", "off", "on", "or", "our", "the", "to", "up",
-    "we", "you", "all", "new", "now", "out", "with", "your", "from",
+    "a", "a", "a", "I", "as", "be", "if", "that", "an", "and", "at", "by", "for", "in", "is", "it", "no",
+    "of", "off", "on", "or", "our", "the", "to", "up", "we", "you", "all", "new", "now", "out", "with", "your", "from",
 )  # fmt: skip
 _PATTERNS = (
     "9", "99", "99", "999", "9999", "99999", "90%", "99%", "90%AAA", "$9", "$99", "$9.99", "$99.90", "9.99", "99.99",
