@@ -14,8 +14,8 @@ def engine():
     return RapidOCR(params={"Global.use_cls": False, "Global.text_score": 0.0, "Global.log_level": "error"})
 
 
-def read(ocr, path):
-    result = ocr(str(path))
+def read(ocr, image):
+    result = ocr(image)
     return list(zip(result.txts or (), result.scores or (), strict=True))
 
 

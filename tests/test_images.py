@@ -98,6 +98,10 @@ def test_no_text_gives_nothing(pipeline, size):
     assert list(pipeline.read(Image.new("RGB", size, "teal"))) == []
 
 
+def test_text_as_bright_as_its_ground(pipeline):
+    assert only(pipeline, sign(ink=(230, 40, 40), paper=(30, 135, 50))).text == "EXIT"
+
+
 def test_arrays(pipeline):
     rgb = np.asarray(sign())
     for array in rgb, rgb[..., 0], rgb / 255, np.asarray(sign(mode="RGBA")), np.asfortranarray(rgb), rgb[..., 0] > 128:

@@ -47,7 +47,7 @@ def test_a_reading_keeps_the_likeliest_classes(seed):
     for reading in Reading.from_logits(logits), Reading.from_probabilities(probabilities):
         assert (reading.classes[:, 0] == logits.argmax(axis=1)).all()
         kept = np.take_along_axis(probabilities, reading.classes.astype(int), 1) * (reading.costs < 255)
-        assert PROBABILITY[reading.costs] == pytest.approx(kept, rel=0.1)
+        assert PROBABILITY[reading.costs] == pytest.approx(kept, rel=0.19)
 
 
 @given(seeds)
@@ -61,7 +61,7 @@ def test_rectify_agrees_with_an_affine_warp(seed):
     expected = cv2.warpAffine(
         grey, matrix, (64, 32), flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, borderMode=cv2.BORDER_REPLICATE
     )
-    assert strips.rectify(pixels, quad, 32, 64) == pytest.approx(expected, abs=1)
+    assert strips.rectify(pixels, quad, 32, 64, strips.LUMA) == pytest.approx(expected, abs=1)
 
 
 @given(st.floats(-1.5, 1.5), st.floats(16, 60), st.floats(1.5, 4), st.sampled_from([0.001, 0.8, -1.4]))

@@ -15,7 +15,7 @@ from textspot.ribbons import Floats
 from textspot.strips import ABSENT, CHOICES, STEPS_PER_NAT, Strips
 from textspot.values import Regions
 
-_MAX_COST = 7.0  # nats; a less likely class is left out
+_MAX_COST = 6.5  # nats; a less likely class is left out
 _MIN_LETTERS = 0.5
 _MIN_LETTERS_OF_OTHERS = 2.5
 

@@ -5,6 +5,7 @@ clockwise from its top left is a ribbon, and a curved word takes more points. Pi
 These functions take one ribbon, (2k, 2), or many, (n, 2k, 2).
 """
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -82,7 +83,7 @@ def overlap(one: Floats, other: Floats, *, union: bool = False) -> float:
     shared = cv2.intersectConvexConvex(a, b)[0]
     if shared <= 0:
         return 0.0
-    if not union and not 0.4 < min(cv2.minAreaRect(a)[1]) / max(min(cv2.minAreaRect(b)[1]), 1e-6) < 2.5:
+    if not union and not 0.4 < math.dist(one[0], one[-1]) / max(math.dist(other[0], other[-1]), 1e-6) < 2.5:
         return 0.0  # Small print within the outline of a huge word is other text.
     areas = cv2.contourArea(a), cv2.contourArea(b)
     return shared / max(sum(areas) - shared if union else min(areas), 1e-6)

@@ -116,7 +116,8 @@ def _compose(text: str, name: str) -> yaml.Node | None:
         node: yaml.Node | None = yaml.compose(text, yaml.SafeLoader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise SpecError(f"{name}:{line}: not valid YAML: {error.problem}") from None
+        shown = "".join(text.splitlines()[line - 1 : line])[:60]
+        raise SpecError(f"{name}:{line}: not valid YAML: {error.problem}, in {shown!r}") from None
     except yaml.YAMLError as error:
         raise SpecError(f"{name}: not valid YAML: {str(error).splitlines()[0]}") from None
     return node

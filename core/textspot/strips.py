@@ -12,9 +12,9 @@ from textspot.descriptions import Description
 from textspot.ribbons import Floats
 from textspot.values import Match
 
-CHOICES = 6  # the classes kept for each column
+CHOICES = 5  # the classes kept for each column
 ABSENT = 255
-STEPS_PER_NAT = 6
+STEPS_PER_NAT = 3
 PROBABILITY = np.exp(-np.arange(256, dtype=np.float32) / STEPS_PER_NAT) * (np.arange(256) != ABSENT)
 
 

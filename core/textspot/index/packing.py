@@ -5,7 +5,8 @@
     column:  choices, then the class and the cost of each; or 0 for a certain blank
 
 The role is 1 if the text runs on, 2 for an alternative, and otherwise 0.
-Integers are zigzag varints. The score and the margin are the bits of 16-bit floats.
+Integers are varints, with zigzag for the points.
+ The score and the margin are the bits of 16-bit floats.
 """
 
 import zlib
@@ -28,7 +29,9 @@ def pack(strips: Strips) -> bytes:
     regions = strips.regions
     halves = (values.astype(np.float16).view(np.uint16) for values in (regions.scores, strips.margins))
     steps = np.diff(regions.polygons.round().astype(np.int64), axis=1, prepend=0).reshape(len(regions), -1)
-    heads = np.column_stack([np.diff(strips.starts), strips.continued + 2 * strips.alternative, *halves, steps])
+    heads = np.column_stack(
+        [np.diff(strips.starts), strips.continued + 2 * strips.alternative, *halves, 2 * steps ^ steps >> 63]
+    )
     return zlib.compress(_write(heads, strips.classes, strips.costs).tobytes(), wbits=-15)
 
 
@@ -37,7 +40,7 @@ def unpack(frames: Sequence[bytes], alphabet: Alphabet, wanted: NDArray[np.bool_
     stream = np.frombuffer(b"".join([zlib.decompress(frame, wbits=-15) for frame in frames]), np.uint8)
     heads, classes, costs = _read(stream, wanted)
     scores, margins = (heads[:, i].astype(np.uint16).view(np.float16).astype(np.float32) for i in (2, 3))
-    polygons = heads[:, 4:].reshape(len(heads), -1, 2).cumsum(axis=1).astype(np.float32)
+    polygons = (heads[:, 4:] >> 1 ^ -(heads[:, 4:] & 1)).reshape(len(heads), -1, 2).cumsum(axis=1).astype(np.float32)
     starts = np.append(0, np.cumsum(heads[:, 0]))
     return Strips(
         alphabet, Regions(polygons, scores), starts, classes, costs, margins, heads[:, 1] == 1, heads[:, 1] == 2
@@ -46,7 +49,6 @@ def unpack(frames: Sequence[bytes], alphabet: Alphabet, wanted: NDArray[np.bool_
 
 @kernel
 def _put(stream: Bytes, at: int, value: int) -> int:
-    value = 2 * value ^ -1 * (value < 0)
     while value > 127:
         stream[at], at, value = value & 127 | 128, at + 1, value >> 7
     stream[at] = value
@@ -62,7 +64,7 @@ def _get(stream: Bytes, at: int) -> tuple[int, int]:
         byte, at = stream[at] + 0, at + 1
         value, shift = value | (byte & 127) << shift, shift + 7
         if byte < 128:
-            return (value >> 1) ^ -(value & 1), at
+            return value, at
 
 
 @kernel

@@ -31,7 +31,7 @@ class Catalogue:
 
     frames: NDArray[np.int64]  # their numbers in the store
     starts: NDArray[np.int64]  # (frames + 1,): each one's first region
-    bits: signatures.Bits  # (WORDS, regions)
+    bits: signatures.Bits  # (regions, WORDS)
 
     @classmethod
     def read(cls, store: Store) -> Self:
@@ -39,8 +39,8 @@ class Catalogue:
         rows = store.signatures()
         blobs = [row[1] for row in rows]
         sizes = np.fromiter(map(len, blobs), np.int64, len(rows)) // (8 * signatures.WORDS)
-        bits = np.frombuffer(b"".join(blobs), "<u8").reshape(-1, signatures.WORDS).T
-        return cls(np.array([row[0] for row in rows], np.int64), np.append(0, np.cumsum(sizes)), bits.copy())
+        bits = np.frombuffer(b"".join(blobs), "<u8").reshape(-1, signatures.WORDS)
+        return cls(np.array([row[0] for row in rows], np.int64), np.append(0, np.cumsum(sizes)), bits)
 
     def frames_of(self, regions: NDArray[np.intp]) -> NDArray[np.intp]:
         """The position of each region's frame."""
@@ -50,7 +50,7 @@ class Catalogue:
         """Which regions are worth aligning."""
         wanted = np.zeros(self.starts[-1], bool)
         for query in queries.folded:
-            words = signatures.candidates(self.bits, query, whole=queries.whole_words)
+            words = signatures.candidates(self.bits, query)
             if " " in query:  # A phrase may span regions, so its frames are read whole.
                 frames = np.zeros(len(self.frames), bool)
                 frames[reduce(np.intersect1d, map(self.frames_of, words))] = True

@@ -1,11 +1,12 @@
-"""Signatures, which let a search pass over nearly every word unread. This is part of the index format.
+"""Signatures, which let a search pass over nearly every word unread. Their layout is part of the index format.
 
-A region's signature has a bit for each pair of characters that could stand side by side in it, with a space for a
-word's end. A match holds each pair of its query, and no pair is less likely than the whole match.
+A region's signature is two Bloom filters of 128 bits over the pairs of letters in it:
+one of the pairs that are likely, and one of those that are at all possible. No pair is less likely than a match that
+holds it, and the longer a query is, the less likely its match need be.
 """
 
 from functools import lru_cache
-from itertools import groupby, pairwise
+from itertools import groupby
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,10 +16,10 @@ from textspot.jit import kernel
 from textspot.ribbons import Floats
 from textspot.strips import PROBABILITY, Strips
 
-WORDS = 3  # of 64 bits
-LEAST_SCORE = 0.4  # Matches that score lower may rest on pairs that have no bit.
-_LEAST_PAIR = 0.003
-_SPACE = 32
+WORDS = 4  # of 64 bits
+LEAST_SCORE = 0.45  # Matches that score lower may rest on pairs that have no bits.
+_LIKELY, _POSSIBLE = 0.12, 0.008
+_BUCKETS = 128 * 128  # A pair's bucket names its two likely bits and its possible one.
 Bits = NDArray[np.uint64]
 
 
@@ -27,57 +28,74 @@ def sign(strips: Strips) -> Bits:
     return _sign(strips.starts, _codes(strips.alphabet)[strips.classes], PROBABILITY[strips.costs])
 
 
-def candidates(signatures: Bits, query: str, *, whole: bool) -> list[NDArray[np.intp]]:
-    """For each word of a folded query, the regions that may hold it. `signatures` is (WORDS, regions)."""
-    found = []
+def candidates(signatures: Bits, query: str) -> list[NDArray[np.intp]]:
+    """For each word of a folded query, the regions that may hold it."""
+    weight = sum(1 if character < "\u2e80" else 3 for character in query)  # An ideograph says more than a letter.
+    unlikely = 0 if weight < 5 else weight // 2 - 1
+    impossible = 2 * (weight // 9)
     words = ["".join(run) for letters, run in groupby(query, is_letter) if letters]
-    for word in [f" {words[0]} "] if whole and words == [query] else words:
-        mask = [0] * WORDS
-        for one, other in pairwise(word):
-            bit = _bit.py_func(ord(one), ord(other))  # type: ignore[attr-defined]
-            mask[bit // 64] |= 1 << bit % 64
-        holds = np.ones(signatures.shape[1], bool)
-        for row, bits in zip(signatures, np.array(mask, np.uint64), strict=True):
-            if bits:
-                holds &= row & bits == bits
-        found.append(np.flatnonzero(holds))
-    return found or [np.arange(signatures.shape[1])]
+    return [
+        _screen(signatures, np.array(list(map(ord, word)), np.int64), unlikely, impossible) for word in words or [""]
+    ]
 
 
 @lru_cache(maxsize=4)
 def _codes(alphabet: Alphabet) -> NDArray[np.int64]:
-    return np.array([0 if not c else ord(c) if is_letter(c) else _SPACE for c in alphabet.folded])
+    return np.array([ord(c) if c and is_letter(c) else 0 for c in alphabet.folded])
 
 
 @kernel
-def _bit(one: int, other: int) -> int:
-    return (((one * 8191 + other) % 1_000_003 * 2654435761) >> 15) % (64 * WORDS)
+def _bucket(one: int, other: int) -> int:
+    return (((one * 8191 + other) % 1_000_003 * 2654435761) >> 15) % _BUCKETS
+
+
+@kernel
+def _mark(bits: Bits, bucket: int, likely: bool) -> None:
+    for bit in (bucket % 128, bucket // 128) if likely else (128 + bucket % 127, 128 + bucket % 127):
+        bits[bit // 64] |= np.uint64(1) << np.uint64(bit % 64)
+
+
+@kernel
+def _screen(signatures: Bits, word: NDArray[np.int64], unlikely: int, impossible: int) -> NDArray[np.intp]:
+    """The regions that lack at most so many of a word's pairs, in each filter."""
+    masks = np.zeros((max(len(word) - 1, 0), WORDS), np.uint64)
+    for i in range(len(masks)):
+        _mark(masks[i], _bucket(word[i], word[i + 1]), True)
+        _mark(masks[i], _bucket(word[i], word[i + 1]), False)
+    kept = np.empty(len(signatures), np.bool_)
+    for r in range(len(signatures)):
+        a, b, c, d = ~signatures[r, 0], ~signatures[r, 1], ~signatures[r, 2], ~signatures[r, 3]
+        doubtful = absent = 0
+        for i in range(len(masks)):
+            doubtful += (a & masks[i, 0] | b & masks[i, 1]) != 0
+            absent += (c & masks[i, 2] | d & masks[i, 3]) != 0
+        kept[r] = (doubtful <= unlikely) & (absent <= impossible)
+    return np.flatnonzero(kept)
 
 
 @kernel
 def _sign(starts: NDArray[np.int64], codes: NDArray[np.int64], probability: Floats) -> Bits:
     signatures = np.zeros((len(starts) - 1, WORDS), np.uint64)
-    mass = np.empty(64 * WORDS)
+    mass = np.empty(_BUCKETS, np.float32)
     for region in range(len(signatures)):
         mass[:] = 0
         for t in range(starts[region], starts[region + 1]):
             for k in range(codes.shape[1]):
-                if not codes[t, k]:
-                    continue
-                reach = probability[t, k]  # that this character is here, with nothing else since column s
+                reach = probability[t, k] if codes[t, k] else 0.0  # that this letter is here, with none since column s
                 for s in range(t - 1, starts[region] - 1, -1):
-                    blank = 0.0
+                    if reach < _POSSIBLE / 20:
+                        break
+                    gap = 0.0
                     for j in range(codes.shape[1]):
                         if codes[s, j]:
-                            repeat = s == t - 1 and codes[s, j] == codes[t, k]
-                            mass[_bit(codes[s, j], codes[t, k])] += reach * probability[s, j] * (0.02 if repeat else 1)
-                        blank += probability[s, j] * (1 if not codes[s, j] else 0.02 if codes[s, j] == _SPACE else 0)
-                    reach *= blank
-                    if reach < _LEAST_PAIR / 10:
-                        break
-                else:
-                    mass[_bit(_SPACE, codes[t, k])] += reach
-        for bit in range(len(mass)):
-            if mass[bit] >= _LEAST_PAIR:
-                signatures[region, bit // 64] |= np.uint64(1) << np.uint64(bit % 64)
+                            bucket = _bucket(codes[s, j], codes[t, k])
+                            held = s == t - 1 and codes[s, j] == codes[t, k]  # one letter, two columns wide
+                            mass[bucket] += reach * probability[s, j] * (0.02 if held else 1)
+                            if mass[bucket] >= _POSSIBLE:
+                                _mark(signatures[region], bucket, False)
+                            if mass[bucket] >= _LIKELY:
+                                _mark(signatures[region], bucket, True)
+                        else:
+                            gap += probability[s, j]
+                    reach *= gap
     return signatures

@@ -16,7 +16,7 @@ from textspot.hits import Place
 FORMAT_VERSION = 1
 APPLICATION_ID = 0x54585350  # "TXSP"
 _SCHEMA = f"""
-PRAGMA page_size = 32768;
+PRAGMA page_size = 16384;
 BEGIN IMMEDIATE;
 PRAGMA application_id = {APPLICATION_ID};
 PRAGMA user_version = {FORMAT_VERSION};

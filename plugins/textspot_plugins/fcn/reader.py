@@ -101,4 +101,4 @@ def shortlist(regions: Regions, top: int | None) -> Regions:
     if top is None:
         return regions
     regions = regions[ribbons.size(regions.polygons)[1] >= _LEAST_HEIGHT]
-    return regions[novel(regions.boxes, 0.7, min(top, len(regions)))]
+    return regions[novel(regions.boxes, 0.85, min(top, len(regions)))]

@@ -13,6 +13,7 @@ MAX_WIDTH = 2048
 # Room around the word, in word heights, because outlines are never exact.
 END_MARGIN = 0.35
 EDGE_MARGIN = 0.08
+LUMA = np.array([0.299, 0.587, 0.114])
 ALPHABET = ("", *map(chr, range(32, 127)))
 
 
@@ -41,14 +42,13 @@ def with_margins(outlines: Floats, ends: float = END_MARGIN, sides: float = EDGE
 
 
 @kernel
-def rectify(pixels: NDArray[np.uint8], ribbon: Floats, height: int, width: int) -> NDArray[np.float32]:
-    """Sample (rows, columns, 1 or 3) pixels along a ribbon, as grey. Large text is averaged, so it does not alias."""
+def rectify(pixels: NDArray[np.uint8], ribbon: Floats, height: int, width: int, weights: Floats) -> NDArray[np.float32]:
+    """Sample a weighted sum of the channels along a ribbon. Large text is averaged, so it does not alias."""
     rows, columns, channels = pixels.shape
     half = len(ribbon) // 2
     tall = np.hypot(ribbon[0, 0] - ribbon[-1, 0], ribbon[0, 1] - ribbon[-1, 1])
     long = np.hypot(ribbon[0, 0] - ribbon[1, 0], ribbon[0, 1] - ribbon[1, 1]) * (half - 1)
     down, across = min(int(tall / height + 0.7), 4) or 1, min(int(long / width + 0.7), 4) or 1
-    weights = (0.299, 0.587, 0.114) if channels == 3 else (1.0, 0.0, 0.0)
     strip = np.zeros((height, width), np.float32)
     for column in range(width * across):
         at = (column + 0.5) / (width * across) * (half - 1)
@@ -75,6 +75,37 @@ def rectify(pixels: NDArray[np.uint8], ribbon: Floats, height: int, width: int) 
 
 
 @kernel
+def contrast_axis(pixels: NDArray[np.uint8], ribbon: Floats) -> Floats:
+    """The weights of R, G and B that spread a ribbon's colours most, so that red on green is as clear as black on white."""
+    half, count = len(ribbon) // 2, 256
+    sums, products = np.zeros(3), np.zeros((3, 3))
+    for i in range(count):
+        at, v = (i + 0.5) / count * (half - 1), (i * 0.618034) % 1
+        k, s = int(at), at % 1
+        x = (ribbon[k, 0] * (1 - s) + ribbon[k + 1, 0] * s) * (1 - v) + (
+            ribbon[-1 - k, 0] * (1 - s) + ribbon[-2 - k, 0] * s
+        ) * v
+        y = (ribbon[k, 1] * (1 - s) + ribbon[k + 1, 1] * s) * (1 - v) + (
+            ribbon[-1 - k, 1] * (1 - s) + ribbon[-2 - k, 1] * s
+        ) * v
+        colour = pixels[min(max(int(y), 0), pixels.shape[0] - 1), min(max(int(x), 0), pixels.shape[1] - 1)]
+        for a in range(3):
+            sums[a] += colour[a]
+            for b in range(3):
+                products[a, b] += float(colour[a]) * colour[b]
+    axis, image = LUMA.copy(), np.empty(3)
+    for _ in range(16):  # power iteration
+        for a in range(3):
+            image[a] = axis[a]
+            for b in range(3):
+                image[a] += (products[a, b] - sums[a] * sums[b] / count) * axis[b]
+        norm = np.sqrt(3 * (image[0] ** 2 + image[1] ** 2 + image[2] ** 2))
+        for a in range(3):
+            axis[a] = image[a] / norm
+    return axis
+
+
+@kernel
 def standardise(strip: NDArray[np.float32]) -> NDArray[np.uint8]:
     """Bytes with a fixed mean and spread, so that faint text looks like any other."""
     mean, gain = strip.mean(), 48 / (strip.std() + 2)
@@ -87,4 +118,4 @@ def standardise(strip: NDArray[np.float32]) -> NDArray[np.uint8]:
 
 def cut(pixels: NDArray[np.uint8], ribbon: Floats, width: int) -> NDArray[np.uint8]:
     """A network's input, (HEIGHT, width, 1), from a ribbon that already has its margins."""
-    return standardise(rectify(pixels, ribbon, HEIGHT, width))[..., None]
+    return standardise(rectify(pixels, ribbon, HEIGHT, width, contrast_axis(pixels, ribbon)))[..., None]

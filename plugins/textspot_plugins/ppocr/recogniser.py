@@ -25,6 +25,7 @@ from textspot_plugins.fcn.strips import rectify, with_margins
 from textspot_plugins.ppocr.files import ModelOptions, model_file
 
 _HEIGHT = 48
+_BGR = np.eye(3)[[2, 1, 0]]
 _MAX_WIDTH = 3200
 
 
@@ -72,9 +73,7 @@ class PpOcrRecogniser(Stage[RecogniserOptions]):
         widths = np.clip(np.ceil(wanted / step) * step, 64, _MAX_WIDTH).astype(int).tolist()
 
         def run(batch: list[int]) -> Floats:
-            planes = [
-                [rectify(frame.pixels[..., c : c + 1], grown[i], _HEIGHT, widths[i]) for c in (2, 1, 0)] for i in batch
-            ]
+            planes = [[rectify(frame.pixels, grown[i], _HEIGHT, widths[i], channel) for channel in _BGR] for i in batch]
             return self.model(np.array(planes) / np.float32(127.5) - 1)
 
         return in_batches(widths, run, Reading.from_probabilities)

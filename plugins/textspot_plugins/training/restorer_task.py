@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from textspot_plugins.fcn import networks
+from textspot_plugins.fcn.strips import LUMA
 from textspot_plugins.fcn.weights import WEIGHTS
 from textspot_plugins.training import camera
 from textspot_plugins.training.materials import Materials, Photo
@@ -43,7 +44,7 @@ class RestorerTask:
 
     def loss(self, output: Tensor, *targets: Tensor) -> Tensor:
         error = (output - targets[0]) / 8
-        luma = error @ torch.tensor([0.299, 0.587, 0.114], device=error.device)
+        luma = error @ error.new_tensor(LUMA)
         return functional.smooth_l1_loss(luma, torch.zeros_like(luma)) + 0.1 * error.square().mean()
 
     def validate(self, network: nn.Module, photos: Sequence[Photo]) -> dict[str, float]:

@@ -10,13 +10,12 @@ from numpy.typing import NDArray
 from textspot import ribbons
 from textspot.plugin import Floats
 from textspot_plugins.fcn.detector import halved
+from textspot_plugins.fcn.strips import LUMA
 from textspot_plugins.training import camera
 from textspot_plugins.training.camera import Picture, log_uniform
 from textspot_plugins.training.fonts import CAP_HEIGHT
 from textspot_plugins.training.materials import Materials, Photo
 from textspot_plugins.training.typeset import POINTS, Block, arched, typeset, typeset_marks
-
-_LUMA = np.array([0.299, 0.587, 0.114])
 
 
 @dataclass
@@ -205,7 +204,7 @@ class Scenes:
             mask = cv2.fillConvexPoly(np.zeros(alpha.shape, np.uint8), (plate - (x0, y0)).astype(np.int32), (255,))
             _blend(patch, ground, camera.defocus(mask, 0.7) * np.float32(random.uniform(0.8, 1.15) / 255))
         colour, contrast = np.array(self._colour()), random.uniform(25, 90)
-        while abs((colour - ground) @ _LUMA) < contrast:
+        while abs((colour - ground) @ LUMA) < contrast:
             colour = np.array(self._colour())
         style, reach = random.random() + crisp, max(round(2 * scale), 1)
         if style < 0.12:
@@ -233,7 +232,7 @@ class Scenes:
         if random.random() < 0.75:
             mix = np.eye(3)[random.sample(range(3), 3)] if random.random() < 0.4 else np.eye(3)
             vivid, gain = random.uniform(0.2, 1.4), log_uniform(random, 0.5, 1.35)
-            mix = gain * (vivid * mix + (1 - vivid) * _LUMA) * [[random.uniform(0.9, 1.1)] for _ in range(3)]
+            mix = gain * (vivid * mix + (1 - vivid) * LUMA) * [[random.uniform(0.9, 1.1)] for _ in range(3)]
             offset = (1 - gain) * random.uniform(0, 170) + random.uniform(-15, 15)
             if random.random() < 0.12:
                 mix, offset = -mix, 255 - offset

@@ -81,7 +81,9 @@ class WordSamples:
             top + (above + drift) * up + slide + lean, bottom + (drift - below) * up + slide - lean
         )
         width = strips.strip_width(length, height, log_uniform(self.random, 0.85, 1.18))
-        return strips.rectify(pixels, ribbon, strips.HEIGHT, width), ribbon
+        return strips.rectify(
+            pixels, ribbon, strips.HEIGHT, width, strips.LUMA if pixels.shape[2] == 3 else np.ones(1)
+        ), ribbon
 
     def _real(self) -> Sample:
         random = self.random
