@@ -1,6 +1,6 @@
 """textspot beside RapidOCR on drawn pictures unlike ICDAR's: screenshots, covers, plates and close-ups of signs.
 
-Pillow draws them, not the training renderer. Give it a folder of fonts and text-free pictures that training has not seen.
+Pillow draws them, not the training renderer. Give it a folder of fonts and text-free pictures that are new to it.
 """
 
 import argparse

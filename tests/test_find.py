@@ -136,7 +136,7 @@ def test_help_loads_no_heavy_library():
 
 
 def test_a_closed_pipe_ends_the_run_quietly():
-    command = [sys.executable, "-m", "textspot", "read", *[EXAMPLES] * 200]
+    command = [sys.executable, "-m", "textspot", "read", *[EXAMPLES / "shops.jpg"] * 200]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         process.stdout.readline()
         process.stdout.close()

@@ -125,6 +125,7 @@ def test_a_messy_folder(cli, tmp_path):
     for name in "notes.txt", ".DS_Store", "._good.jpg", "code.ts":
         (tmp_path / name).write_bytes(b"\0\5\26\7 not a picture")
     (tmp_path / "loop").symlink_to(tmp_path)
+    (tmp_path / "up").symlink_to(tmp_path.parent)
     os.mkfifo(tmp_path / "pipe.jpg")
     ran = cli("find", "exit", tmp_path, "-l")
     assert (ran.status, ran.out, ran.err) == (0, f"{tmp_path}/good.jpg\n", "")

@@ -7,6 +7,7 @@ These functions take one ribbon, (2k, 2), or many, (n, 2k, 2).
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 import cv2
@@ -52,11 +53,19 @@ def turned(ribbons: Floats) -> Floats:
 def section(ribbons: Floats, start: float = 0.0, end: float = 1.0, points: int | None = None) -> Floats:
     """The part between two shares of the length, with `points` on each edge. Shares outside 0 to 1 extend it."""
     half = ribbons.shape[-2] // 2
-    at = np.linspace(start, end, points or half, dtype=np.float32) * (half - 1)
-    left = np.clip(at.astype(int), 0, half - 2)
-    share = (at - left)[:, None]
-    top, bottom = (edge[..., left, :] * (1 - share) + edge[..., left + 1, :] * share for edge in edges(ribbons))
-    return from_edges(top, bottom)
+    return np.asarray(_interpolation(half, start, end, points or half) @ ribbons, np.float32)
+
+
+@lru_cache(maxsize=64)
+def _interpolation(half: int, start: float, end: float, points: int) -> Floats:
+    """The weights that each new point gives to the old ones."""
+    weights = np.zeros((2 * points, 2 * half), np.float32)
+    for i in range(points):
+        at = (start + (end - start) * i / (points - 1)) * (half - 1)
+        left = min(max(int(at), 0), half - 2)
+        weights[i, left] = weights[-1 - i, -1 - left] = 1 - (at - left)
+        weights[i, left + 1] = weights[-1 - i, -2 - left] = at - left
+    return weights
 
 
 def simplified(ribbons: Floats) -> list[Floats]:

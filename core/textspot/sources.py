@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -141,9 +142,14 @@ def _walk(top: str, seen: set[tuple[int, int]]) -> Iterator[str | InputError]:
             if os.path.isfile(path):
                 if _PHOTO_NAME.search(path) or _VIDEO_NAME.search(path) or _kind(path):
                     yield path
-            elif os.path.isdir(path):
+            elif os.path.isdir(path) and not _leads_above(path, top):
                 folders.append(path)
         pending += sorted(folders, key=os.path.islink)[::-1]
+
+
+def _leads_above(path: str, top: str) -> bool:
+    """Whether a folder is a link back up, which would bring in all of the top folder's neighbours."""
+    return os.path.islink(path) and Path(top).resolve().is_relative_to(Path(path).resolve())
 
 
 def _kind(path: str) -> str | None:

@@ -1,5 +1,7 @@
 """The `textspot` command. Its modules import the engine only inside commands, so that `--help` is instant."""
 
+import atexit
+import gc
 import os
 import sys
 from typing import Annotated
@@ -43,14 +45,19 @@ def main() -> None:
     if sys.argv[1:2] != ["train"]:  # The runner gives each core a frame, so libraries need no threads of their own.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")
+    gc.set_threshold(100_000)  # Imports make many objects and no garbage; looking for it slows start-up and exit.
+    atexit.register(gc.freeze)
     for stream in sys.stdout, sys.stderr:
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         app(prog_name="textspot")
     except (TextspotError, OSError) as error:
         if os.environ.get("TEXTSPOT_TRACEBACK"):
-            raise
+            sys.excepthook(*sys.exc_info())
         name = getattr(error, "filename", None)
         for line in (f"{name}: {cause(error)}" if name else cause(error)).split("\n"):
             say(line)
+        sys.exit(2)
+    except Exception:  # A fault of ours. Python's own status, 1, would tell a script that nothing was found.
+        sys.excepthook(*sys.exc_info())
         sys.exit(2)

@@ -1,7 +1,7 @@
 """`Index`, which users call."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -11,7 +11,7 @@ from textspot.alphabet import Alphabet
 from textspot.defaults import DEFAULT_MIN_SCORE
 from textspot.errors import InputError, SpecError
 from textspot.hits import best, to_hits
-from textspot.index.store import Store
+from textspot.index.store import Known, Record, Store
 from textspot.index.survey import survey
 from textspot.inference import Context, Device
 from textspot.pipeline import LOOK, Pipeline, Watch
@@ -101,35 +101,16 @@ class Index:
         for path in plan.unchanged:
             if damage := known[path].damage:
                 watch.report(InputError(damage).about(path))
-        removed, stored = plan.deleted + (plan.offline if prune else []), 0
+        removed = plan.deleted + (plan.offline if prune else [])
         if removed:
             self._store.remove(removed)
+        stored = 0
         if plan.stale:
-            from textspot.index.cluster import look_on_ray
-            from textspot.index.records import look_at
-
-            pipeline = Pipeline(spec, replace(self._context, device="cpu") if ray else self._context, LOOK)
-            self._store.set_facts(
-                name=spec.name, pipeline=spec.to_json(), alphabet=pipeline.alphabet.symbols, version=__version__
-            )
-            self._check_fit(spec, LOOK, pipeline.alphabet)
-            todo = list(plan.stale)
-            records = (
-                look_on_ray(ray, spec, self._context.device, todo, sampling)
-                if ray
-                else look_at(pipeline, todo, sampling, watch)
-            )
+            records = self._look(spec, list(plan.stale), sampling, ray, watch)
             with self._store.writing():
                 for done, record in enumerate(records, 1):
-                    if record.error:
-                        watch.report(record.error)
-                    if record.complete:
-                        damage = str(record.error).removeprefix(f"{record.path}: ") if record.error else None
-                        self._store.put(record, replace(plan.stale[record.path], damage=damage))
-                        stored += 1
-                    elif record.path in known and isinstance(record.error, InputError):
-                        self._store.remove([record.path])  # Its old words are no longer in it.
-                    on_progress(done, len(todo))
+                    stored += self._keep(record, plan.stale[record.path], watch)
+                    on_progress(done, len(plan.stale))
         offline = 0 if prune else len(plan.offline)
         return Changes(stored, len(plan.unchanged), len(removed), offline, len(plan.stale) - stored)
 
@@ -156,6 +137,32 @@ class Index:
             frames = scan(self._store, self._catalogue[1], matcher, alphabet, queries, min_score, full=full_scan)
             hits = to_hits(frames, queries.texts)
             return list(hits if top is None else best(hits, top, queries.texts))
+
+    def _look(
+        self, spec: Spec, paths: list[str], sampling: Sampling, ray: str | None, watch: Watch
+    ) -> Iterator[Record]:
+        from textspot.index.cluster import look_on_ray
+        from textspot.index.records import look_at
+
+        pipeline = Pipeline(spec, replace(self._context, device="cpu") if ray else self._context, LOOK)
+        self._store.set_facts(
+            name=spec.name, pipeline=spec.to_json(), alphabet=pipeline.alphabet.symbols, version=__version__
+        )
+        self._check_fit(spec, LOOK, pipeline.alphabet)
+        if ray:
+            return look_on_ray(ray, spec, self._context.device, paths, sampling)
+        return look_at(pipeline, paths, sampling, watch)
+
+    def _keep(self, record: Record, known: Known, watch: Watch) -> bool:
+        """Store a record if it is complete."""
+        if record.error:
+            watch.report(record.error)
+            known = replace(known, damage=str(record.error).removeprefix(f"{record.path}: "))
+        if record.complete:
+            self._store.put(record, known)
+        elif isinstance(record.error, InputError):
+            self._store.remove([record.path])  # Any words that it held before are no longer in it.
+        return record.complete
 
     def _load_matcher(self) -> tuple[Pipeline, Alphabet]:
         """Only the scorer loads, so a search needs neither the weights nor the plugins that made the index."""

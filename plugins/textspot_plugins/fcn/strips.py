@@ -76,7 +76,7 @@ def rectify(pixels: NDArray[np.uint8], ribbon: Floats, height: int, width: int, 
 
 @kernel
 def contrast_axis(pixels: NDArray[np.uint8], ribbon: Floats) -> Floats:
-    """The weights of R, G and B that spread a ribbon's colours most, so that red on green is as clear as black on white."""
+    """The weights of R, G and B that spread a ribbon's colours most: red on green is then as clear as any text."""
     half, count = len(ribbon) // 2, 256
     sums, products = np.zeros(3), np.zeros((3, 3))
     for i in range(count):
