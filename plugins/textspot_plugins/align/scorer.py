@@ -27,22 +27,22 @@ _SKIP_SPACE, _SKIP_MARK = 0.1, 0.01  # the weights at which a query's space or p
 _HOPELESS = 1e-4  # No lower score is reported.
 _CERTAIN = 1.02  # A little over 1, so that no alignment has infinite odds.
 _IDEOGRAPHS = "\u2e80"  # From here on, one character says about as much as three letters.
-_INSIDE_PENALTY = 1.0  # in log odds: there are more ways to match inside a word by chance
+_INSIDE_PENALTY = 0.5  # in log odds: there are more ways to match inside a word by chance
 
 
 class Calibration(Options):
     """Weights for the log odds that a match is right. `benchmarks/calibrate.py` fits them."""
 
-    bias: float = -4.0
-    alignment: float = Field(0.7, gt=0)
-    length: float = 3.44
-    region: float = Field(2.3, ge=0)
+    bias: float = -4.47
+    alignment: float = Field(0.71, gt=0)
+    length: float = 3.56
+    region: float = Field(2.82, ge=0)
 
 
 class AlignOptions(Options):
     """Options of the `align` scorer."""
 
-    temperature: float = Field(1.4, gt=0.1, le=10)
+    temperature: float = Field(1.1, gt=0.1, le=10)
     """Above 1, this softens an overconfident reader's probabilities."""
     floor: float = Field(1e-3, gt=0, lt=0.1)
     """The least probability of any character in any column: the price of a misread letter."""
