@@ -31,7 +31,9 @@ def steady(*scenes, rate=10):
 
 def write_video(path, frames, codec="libx264", rotation=0, rate=10, **options):
     with av.open(str(path), "w", options=options) as container:
-        stream = container.add_stream(codec, rate, options={"preset": "ultrafast", "g": "10"})
+        stream = container.add_stream(
+            codec, rate, options={"g": "10"} | ({"preset": "ultrafast"} if codec == "libx264" else {})
+        )
         codec = stream.codec_context
         codec.width, codec.height = frames[0][1].size
         codec.pix_fmt, codec.time_base = "yuv420p", Fraction(1, 1000)

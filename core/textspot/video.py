@@ -69,7 +69,7 @@ def _timed_frames(container: InputContainer, path: str, sampling: Sampling) -> I
             if packet.pts is not None and packet.time_base:
                 reached = max(reached, float((packet.pts + (packet.duration or 0)) * packet.time_base))
             try:
-                frames: list[Any] = packet.decode() if packet.stream.index == stream.index else []
+                frames: list[Any] = packet.decode() if packet.stream_index == stream.index else []
             except av.InvalidDataError as error:
                 frames, damage = [], "" if live else cause(error)
             for frame in frames:
