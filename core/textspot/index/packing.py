@@ -28,7 +28,7 @@ def pack(strips: Strips) -> bytes:
     """One frame's strips."""
     regions = strips.regions
     halves = (values.astype(np.float16).view(np.uint16) for values in (regions.scores, strips.margins))
-    steps: Ints = np.diff(regions.polygons.round().astype(np.int64), axis=1, prepend=0).reshape(len(regions), -1)
+    steps = np.diff(regions.polygons.round(), axis=1, prepend=0).astype(np.int64).reshape(len(regions), -1)
     heads = np.column_stack(
         [np.diff(strips.starts), strips.continued + 2 * strips.alternative, *halves, 2 * steps ^ steps >> 63]
     )
