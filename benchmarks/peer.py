@@ -1,6 +1,7 @@
 """RapidOCR, and the best way found to search its text. As a program, it prints each photo's lines as JSON."""
 
 import json
+import os
 import re
 import sys
 
@@ -9,6 +10,7 @@ import numpy as np
 
 def engine():
     """With the angle classifier off, which is its faster setting, and with no line dropped for its score."""
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     from rapidocr import RapidOCR
 
     return RapidOCR(params={"Global.use_cls": False, "Global.text_score": 0.0, "Global.log_level": "error"})

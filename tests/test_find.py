@@ -141,3 +141,14 @@ def test_a_closed_pipe_ends_the_run_quietly():
         process.stdout.readline()
         process.stdout.close()
         assert process.stderr.read() == b""
+
+
+def test_onnx_runtime_keeps_no_telemetry_identifier(tmp_path):
+    environment = {k: v for k, v in os.environ.items() if not k.startswith(("ORT_", "XDG_", "CI"))}
+    command = [sys.executable, "-m", "textspot", "find", "exit", EXAMPLES]
+    ran = subprocess.run(command, env=environment | {"HOME": str(tmp_path)}, capture_output=True)
+    assert (ran.returncode, ran.stderr, [p for p in tmp_path.rglob("*") if "onnx" in str(p.name).lower()]) == (
+        0,
+        b"",
+        [],
+    )

@@ -7,6 +7,7 @@
 Plugins import from `textspot.plugin`, and their tests from `textspot.testing`.
 """
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -18,6 +19,9 @@ if TYPE_CHECKING:
     from textspot.pipeline import Pipeline, Watch
     from textspot.sources import Sampling
     from textspot.values import Hit
+
+# Searching private footage must contact nobody. ONNX Runtime reads this once, as it starts.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 __version__ = "0.1.0"
 __all__ = [

@@ -66,6 +66,7 @@ class Context:
         """Load an ONNX file."""
         import onnxruntime
 
+        onnxruntime.disable_telemetry_events()  # for Windows, where its environment variable has no effect
         chosen = self.choose("onnx", device)
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads, options.log_severity_level = 1, 4
