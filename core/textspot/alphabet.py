@@ -29,6 +29,11 @@ def is_letter(character: str) -> bool:
     return unicodedata.category(character)[0] in "LNM"
 
 
+def letters_worth(text: str) -> int:
+    """A text's length in letters. An ideograph or a kana says about as much as three."""
+    return sum(1 if character < "\u2e80" else 3 for character in text)
+
+
 @dataclass(frozen=True, eq=False)
 class Alphabet:
     """What a model's classes mean. Class 0 is the empty string: background, or CTC's blank."""

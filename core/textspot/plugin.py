@@ -1,6 +1,6 @@
 """All that a plugin needs from textspot, with `textspot.ribbons` and `textspot.jit`. The built-ins use nothing else."""
 
-from textspot.alphabet import Alphabet, fold, is_letter, unaccented
+from textspot.alphabet import Alphabet, fold, is_letter, letters_worth, unaccented
 from textspot.dataset import read_examples
 from textspot.defaults import DEFAULT_MIN_SCORE, FAINT_SCORE
 from textspot.descriptions import CharacterMaps, Description, Patch, Vectors, map_classes
@@ -76,6 +76,7 @@ __all__ = [
     "fold",
     "hookimpl",
     "is_letter",
+    "letters_worth",
     "map_classes",
     "read_examples",
     "read_image",

@@ -11,7 +11,7 @@ from itertools import groupby
 import numpy as np
 from numpy.typing import NDArray
 
-from textspot.alphabet import Alphabet, is_letter
+from textspot.alphabet import Alphabet, is_letter, letters_worth
 from textspot.jit import kernel
 from textspot.ribbons import Floats
 from textspot.strips import PROBABILITY, Strips
@@ -30,7 +30,7 @@ def sign(strips: Strips) -> Bits:
 
 def candidates(signatures: Bits, query: str) -> list[NDArray[np.intp]]:
     """For each word of a folded query, the regions that may hold it."""
-    weight = sum(1 if character < "\u2e80" else 3 for character in query)  # An ideograph says more than a letter.
+    weight = letters_worth(query)
     unlikely = 0 if weight < 5 else weight // 2 - 1
     impossible = 2 * (weight // 9)
     words = ["".join(run) for letters, run in groupby(query, is_letter) if letters]

@@ -20,13 +20,13 @@ from textspot.plugin import (
     Stage,
     Strips,
     is_letter,
+    letters_worth,
 )
 from textspot_plugins.align import ctc
 
 _SKIP_SPACE, _SKIP_MARK = 0.1, 0.01  # the weights at which a query's space or punctuation may be missing
 _HOPELESS = 1e-4  # No lower score is reported.
 _CERTAIN = 1.02  # A little over 1, so that no alignment has infinite odds.
-_IDEOGRAPHS = "\u2e80"  # From here on, one character says about as much as three letters.
 _INSIDE_PENALTY = 0.5  # in log odds: there are more ways to match inside a word by chance
 
 
@@ -145,7 +145,7 @@ def _encode(queries: Queries, alphabet: Alphabet) -> _Encoded:
         codes,
         np.array(list(skip.values()))[codes],
         np.append(0, np.cumsum(lengths)),
-        np.log(np.clip([sum(3 if c >= _IDEOGRAPHS else 1 for c in query) for query in queries.folded], 3, 12)),
+        np.log(np.clip([letters_worth(query) for query in queries.folded], 3, 12)),
         np.flatnonzero(~spaced),
         np.flatnonzero(spaced),
     )

@@ -82,9 +82,8 @@ def read_either_way(regions: Regions, read: Callable[[Floats], list[Reading]]) -
     across, down = np.abs(top[:, -1] - top[:, 0]).T
     letters, evidence = np.array([(reading.letters, reading.evidence) for reading in readings]).T
     length, height = ribbons.size(regions.polygons)
-    illegible = evidence < np.maximum(
-        0.5 * letters, length / np.maximum(height, 1)
-    )  # or too few letters for its length
+    expected = np.maximum(0.5 * letters, length / np.maximum(height, 1))  # A long region should hold many letters.
+    illegible = evidence < expected
     again = np.flatnonzero((down > across) | (illegible & (regions.scores > 0.85)))
     if not len(again):
         return regions, readings

@@ -82,9 +82,8 @@ def fitted(cores: Cores, thresholds: tuple[float, ...]) -> tuple[Regions, NDArra
         return Regions.empty(), np.zeros(0, bool)
     members, sizes, guessed = [], [], []
     for threshold in thresholds:
-        labels = cv2.connectedComponents((cores.probability > threshold).view(np.uint8), connectivity=4)[1][
-            rows, columns
-        ]
+        mask = (cores.probability > threshold).view(np.uint8)
+        labels = cv2.connectedComponents(mask, connectivity=4)[1][rows, columns]
         counts = np.bincount(labels.astype(np.intp))
         members.append(np.argsort(labels, kind="stable")[counts[0] :])
         sizes.append(counts[1:])
