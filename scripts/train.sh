@@ -1,18 +1,31 @@
 #!/usr/bin/env bash
 # Runs `textspot train` with the materials of the shipped weights. See docs/training.md.
-#   scripts/train.sh --install              the Debian packages of fonts, word lists and wallpapers
+#   scripts/train.sh --install              fonts, word lists and wallpapers; needs npm and wordfreq
 #   scripts/train.sh ICDAR MODEL [OPTION...]  ICDAR is a folder that holds train_images and train_gt
 set -euo pipefail
 
+fonts=/usr/local/share/fonts/fontsource
+lists=/usr/local/share/dict/commonest
 if [ "${1:-}" = --install ]; then
-  exec xargs -a "$(dirname "$0")/training-packages.txt" apt-get install -y --no-install-recommends
+  xargs -a "$(dirname "$0")/training-packages.txt" apt-get install -y --no-install-recommends
+  mkdir -p "$fonts" "$lists"
+  while read -r family; do
+    archive=$(cd "$fonts" && npm pack --silent "@fontsource/$family@5")
+    tar -xzf "$fonts/$archive" -C "$fonts" --strip-components=2 --wildcards '*-latin-[1-9]00-*.woff'
+    rm "$fonts/$archive"
+  done < "$(dirname "$0")/training-fonts.txt"
+  for count in 1500 6000 25000; do
+    python -c "import wordfreq; print(*filter(str.isalpha, wordfreq.top_n_list('en', $count)), sep='\n')" > "$lists/$count"
+  done
+  exit
 fi
 icdar=$1
 shift
 options=(--images "$icdar/train_images" --truth "$icdar/train_gt")
 # A list that is named more often is drawn from more often.
-for list in american-english-{small,small,small,small,small,large,large,large} french spanish ngerman; do
-  options+=(--words "/usr/share/dict/$list")
+for list in "$lists"/{1500,1500,6000,6000,6000,6000,25000,25000,25000} \
+  /usr/share/dict/{american-english-{small,large,large},french,spanish,ngerman}; do
+  options+=(--words "$list")
 done
 while read -r picture; do
   options+=(--backgrounds "$picture")

@@ -16,7 +16,9 @@ if TYPE_CHECKING:
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
-_FONT_FOLDERS = ("/usr/share/fonts", "/usr/share/texmf/fonts", "/System/Library/Fonts", "C:/Windows/Fonts")
+_FONT_FOLDERS = (
+    "/usr/share/fonts", "/usr/local/share/fonts", "/usr/share/texmf/fonts", "/System/Library/Fonts", "C:/Windows/Fonts",
+)  # fmt: skip
 _WORD_LIST = Path("/usr/share/dict/words")
 _CALIBRATION_BATCHES = 24
 

@@ -36,14 +36,14 @@ class Corpus:
             return "".join(random.choice(pools.get(mark, mark)) for mark in random.choice(_PATTERNS))
         if kind < 0.15:
             return random.choice(_SHORT)
-        if kind < 0.24 and self._seen:
+        if kind < 0.22 and self._seen:
             return random.choice(self._seen)
-        if kind > 0.90 or not self._lists:  # Nonsense stops the reader from leaning on spelling.
+        if kind > 0.92 or not self._lists:  # Nonsense stops the reader from leaning on spelling.
             pool = string.ascii_lowercase + (string.digits + string.punctuation if kind > 0.985 else "")
             return "".join(random.choices(pool, k=random.randint(1, 8)))
         words = random.choice(self._lists)
-        word = min(random.choices(words, k=random.choice((1, 2, 4, 6))), key=len)  # Signs favour short words.
-        if kind > 0.85:  # names and brands: pronounceable, but in no list
+        word = min(random.choices(words, k=random.choice((1, 1, 2, 4))), key=len)  # Signs favour short words.
+        if kind > 0.86:  # names and brands: pronounceable, but in no list
             return word[: random.randint(2, 4)] + random.choice(words)[-random.randint(1, 4) :]
         return word
 
@@ -52,7 +52,10 @@ class Corpus:
         if random.random() < 0.05 * words:  # prose
             return [random.choice(_SHORT) if random.random() < 0.4 else self._punctuated(random) for _ in range(words)]
         case = random.choices((str.upper, str.capitalize, str.lower), (5, 3, 2))[0]
-        return [case(self._punctuated(random)) for _ in range(words)]
+        line = [case(self._punctuated(random)) for _ in range(words)]
+        if random.random() < 0.04:  # as in SingTel and iPhone
+            line[-1] = line[-1][: random.randint(1, 5)] + self.word(random)[:6].capitalize()
+        return line
 
     def _punctuated(self, random: Random) -> str:
         word, kind = self.word(random), random.random()

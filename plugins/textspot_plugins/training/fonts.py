@@ -1,6 +1,7 @@
 """The fonts that the renderer draws with, and their glyphs, each rendered once."""
 
 import logging
+import re
 import string
 from collections import defaultdict
 from collections.abc import Sequence
@@ -26,20 +27,18 @@ _SIGNAGE = (
     "arimo", "nimbus sans", "tex gyre heros", "tex gyre adventor", "roboto", "open sans", "lato", "gillius", "inter",
     "urw gothic", "league spartan", "bebas", "carlito", "pt sans", "clear sans", "switzera", "universalis", "tinos",
     "liberation", "freesans", "dejavu sans", "manrope", "sora", "cabin", "p052", "linux biolinum", "play",
+    "montserrat", "poppins", "oswald", "barlow", "jost", "libre franklin", "archivo", "source sans", "hind", "nunito",
+    "overpass", "anton", "league gothic", "marcellus", "cinzel", "libre bodoni", "libre baskerville", "fira sans",
 )  # fmt: skip
 # Script faces are few among free fonts, and common on shop fronts. They get a tenth.
 _SCRIPT = (
-    "dancing",
-    "kaushan",
-    "lobster",
-    "leckerli",
-    "z003",
-    "tex gyre chorus",
-    "havana",
-    "elegante",
-    "lemonada",
-    "kristi",
-)
+    "dancing", "kaushan", "lobster", "leckerli", "z003", "tex gyre chorus", "havana", "elegante", "lemonada", "kristi",
+    "pacifico", "great vibes", "satisfy", "courgette", "sacramento", "yellowtail", "cookie", "allura", "alex brush",
+    "parisienne", "damion", "marck", "oleo", "playball", "grand hotel", "norican", "berkshire", "niconne", "rochester",
+    "arizonia", "yesteryear", "lily script", "caveat", "merienda",
+)  # fmt: skip
+_SUFFIXES = ".ttf", ".otf", ".woff"
+_WEIGHT_NAME = re.compile(r" (thin|(extra|semi)?(light|bold)|medium|black)\b")
 
 
 @dataclass(frozen=True)
@@ -66,11 +65,11 @@ class Font:
         with TTFont(path, lazy=True, fontNumber=0) as tables:
             codes = sorted(tables.getBestCmap() or ())
             self.characters = frozenset(chr(code) for code in codes if code < 0x250)
-            self.family = str(tables["name"].getBestFamilyName()).lower()
-            style = str(tables["name"].getBestFullName()).lower()
+            self.family = _WEIGHT_NAME.sub("", str(tables["name"].getBestFamilyName()).lower())
+            unusual = tables["post"].italicAngle or ("OS/2" in tables and tables["OS/2"].usWeightClass < 300)
         self.icons = [chr(code) for code in codes if code >= 0xF000] if self.family == "fontawesome" else []
         self.ideographs = [chr(code) for code in codes if 0x4E00 <= code < 0x9FA0][::8]
-        self.weight = 0.25 if any(word in style for word in ("italic", "oblique", "thin", "hair", "extra")) else 1.0
+        self.weight = 0.25 if unusual else 1.0
 
     @cached_property
     def _face(self) -> ImageFont.FreeTypeFont:
@@ -98,8 +97,8 @@ class Fonts:
         families = defaultdict(list)
         self.icons: list[Font] = []
         logging.getLogger("fontTools").setLevel(logging.ERROR)
-        for path in sorted(path for folder in folders for path in folder.rglob("*.[otOT][tT][fF]")):
-            if any(word in path.name.lower() for word in _NOT_LETTERS):
+        for path in sorted(path for folder in folders for path in folder.rglob("*")):
+            if path.suffix.lower() not in _SUFFIXES or any(word in path.name.lower() for word in _NOT_LETTERS):
                 continue
             try:
                 font = Font(path)
@@ -119,5 +118,5 @@ class Fonts:
 
     def pick(self, random: Random) -> Font:
         """A font at random."""
-        family = random.choice(random.choices((self._signage, self._script, self._families), (45, 10, 45))[0])
+        family = random.choice(random.choices((self._signage, self._script, self._families), (40, 10, 50))[0])
         return random.choices(family, [font.weight for font in family])[0]

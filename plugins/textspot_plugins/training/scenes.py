@@ -15,7 +15,8 @@ from textspot_plugins.training import camera
 from textspot_plugins.training.camera import Picture, log_uniform
 from textspot_plugins.training.fonts import CAP_HEIGHT
 from textspot_plugins.training.materials import Materials, Photo
-from textspot_plugins.training.typeset import POINTS, Block, arched, typeset, typeset_marks
+from textspot_plugins.training.paint import colour, paint, project
+from textspot_plugins.training.typeset import POINTS, Block, arched, emboldened, squeezed, typeset, typeset_marks
 
 
 @dataclass
@@ -38,7 +39,7 @@ class Scenes:
         side: int,
         *,
         heights: tuple[float, float] = (10, 110),
-        real: float = 0.5,
+        real: float = 0.42,
         photographed: bool = True,
     ) -> None:
         self.materials, self.random, self.side = materials, random, side
@@ -57,7 +58,7 @@ class Scenes:
             pictures = photos if kind < 0.45 else backgrounds if kind < 0.8 else []
             scene = self._crop(random.choice(pictures)) if pictures else Scene(self._graphic())
             signs, harshness = random.choice((0, 2, 3, 4, 5, 6)), 1.0
-            if not pictures and random.random() < 0.4:
+            if not pictures and random.random() < 0.5:
                 harshness = 0.3
                 self._add_prose(scene)
             if self.materials.fonts.icons and random.random() < 0.2:
@@ -86,40 +87,37 @@ class Scenes:
         source = photo.pixels
         for _ in range(int(-np.log2(scale))):  # Averaged first, as a pyramid's levels are.
             source, matrix = halved(source), matrix @ [[2, 0, 0.5], [0, 2, 0.5], [0, 0, 1]]
-        pixels = cv2.warpAffine(source, matrix, (side, side), borderValue=self._colour())
+        pixels = cv2.warpAffine(source, matrix, (side, side), borderValue=colour(random))
         outlines = (photo.outlines @ linear.T + shift).astype(np.float32)
         boxes = ribbons.bounds(outlines)
         seen = np.flatnonzero((boxes[:, :2] < side).all(axis=1) & (boxes[:, 2:] > 0).all(axis=1))
         return Scene(pixels, outlines[seen], [photo.words[i] for i in seen])
 
-    def _colour(self) -> tuple[float, ...]:
-        random = self.random
-        grey = random.choice((random.uniform(0, 50), random.uniform(205, 255), random.uniform(0, 255)))
-        vivid = random.choice((0, 0.15, 0.6, 1))
-        return tuple(grey + vivid * (random.uniform(0, 255) - grey) for _ in range(3))
-
     def _graphic(self) -> Picture:
         """Panels, rules, grids and dots, as on screens and packaging. None of it is text."""
         random, side = self.random, self.side
-        pixels = cv2.rectangle(np.empty((side, side, 3), np.uint8), (0, 0), (side, side), self._colour(), -1)
+        pixels = cv2.rectangle(np.empty((side, side, 3), np.uint8), (0, 0), (side, side), colour(random), -1)
         for _ in range(random.choice((0, 1, 3, 6))):
-            x, y, colour, kind = random.randrange(side), random.randrange(side), self._colour(), random.random()
+            x, y, ink, kind = random.randrange(side), random.randrange(side), colour(random), random.random()
             width, height = (round(log_uniform(random, 2, side)) for _ in range(2))
             stroke, gap = random.choice((-1, -1, 1, 2, 4)), random.randint(2, 20)
             for n in range(random.choice((1, 1, 12))):
                 left = x + n * (width + gap) - side // 4
                 if kind < 0.6:
-                    cv2.rectangle(pixels, (left, y), (left + width, y + height), colour, stroke)
+                    cv2.rectangle(pixels, (left, y), (left + width, y + height), ink, stroke)
                 elif kind < 0.8:
-                    cv2.circle(pixels, (left, y), width // 2, colour, -1, cv2.LINE_AA)
+                    cv2.circle(pixels, (left, y), width // 2, ink, -1, cv2.LINE_AA)
                 else:
-                    cv2.line(pixels, (left, y), (left + height - 40, y + width), colour, abs(stroke), cv2.LINE_AA)
+                    cv2.line(pixels, (left, y), (left + height - 40, y + width), ink, abs(stroke), cv2.LINE_AA)
         return pixels
 
     def _add_prose(self, scene: Scene) -> None:
         """A paragraph of small, crisp, level text, as in a screenshot or a scan."""
         random, scale = self.random, log_uniform(self.random, 0.23, 0.5)
         lines = [self.materials.corpus.line(random, 6) for _ in range(random.randint(2, 9))]
+        if random.random() < 0.25:  # a list or a table, whose rows start alike
+            start = [word[: random.randint(2, 6)] for word in lines[0][: random.randint(1, 3)]]
+            lines = [start + line[: random.randint(0, 3)] for line in lines]
         block = typeset(lines, self.materials.fonts.pick(random), random)
         pose = np.array([[scale, 0, random.uniform(-60, 40)], [0, scale, random.uniform(0, self.side / 2)], [0, 0, 1]])
         self._paint(scene, block, pose, scale, crisp=True)
@@ -138,10 +136,11 @@ class Scenes:
         random, (rows, columns, _) = self.random, scene.pixels.shape
         height = height or min(log_uniform(random, *self.heights), log_uniform(random, self.heights[0], 4 * self.side))
         whole = block is not None
-        block = block or self._block(height)
+        curved = not whole and height > 13 and random.random() < 0.2
+        block = block or (self._arch() if curved else self._block(height))
         scale = height / (CAP_HEIGHT + 9)
-        pose = self._pose(block, scale)
-        local = ribbons.bounds(_project(pose, block.outlines)) + np.array([-1, -1, 1, 1]) * 0.3 * height
+        pose = self._pose(block, scale, random.uniform(-1.6, 1.6) if curved and random.random() < 0.4 else 0)
+        local = ribbons.bounds(project(pose, block.outlines)) + np.array([-1, -1, 1, 1]) * 0.12 * height
         low, high = local[:, :2].min(axis=0), local[:, 2:].max(axis=0)
         taken = ribbons.bounds(scene.outlines)[:, None]
         for _ in range(6):
@@ -156,26 +155,34 @@ class Scenes:
 
     def _block(self, height: float) -> Block:
         random, corpus = self.random, self.materials.corpus
-        font, kind = self.materials.fonts.pick(random), random.random()
-        if kind < 0.03:
-            return typeset([[corpus.word(random).upper()]], font, random, stacked=True)
-        if kind < 0.17 and height > 16:
-            block = typeset([corpus.line(random, random.randint(1, 2))], font, random)
-            return arched(block, random.choice((-1, 1, 1)) * random.uniform(0.5, 3))
-        lines = random.choice((1, 1, 2, 3, 6 if height < 24 else 1))
+        if random.random() < 0.04:
+            return typeset([[corpus.word(random).upper()]], self.materials.fonts.pick(random), random, stacked=True)
+        lines = random.choice((1, 1, 2, 3, 6 if height < 24 else 2))
         most = 4 if height < 24 else 3 if height < 45 else 2
-        return typeset([corpus.line(random, random.randint(1, most)) for _ in range(lines)], font, random)
+        text = [corpus.line(random, random.randint(1, most)) for _ in range(lines)]
+        return self._set([[word.upper() for word in line] for line in text] if random.random() < 0.2 else text)
 
-    def _pose(self, block: Block, scale: float) -> NDArray[np.float64]:
+    def _arch(self) -> Block:
+        random = self.random
+        block = self._set([self.materials.corpus.line(random, random.choice((1, 1, 2, 2, 3)))])
+        return arched(block, random.choice((-1, 1, 1)) * random.uniform(0.4, 2.2 + 0.6 * len(block.words)))
+
+    def _set(self, lines: list[list[str]]) -> Block:
+        random = self.random
+        block = typeset(lines, self.materials.fonts.pick(random), random)
+        block = emboldened(block, random) if random.random() < 0.2 else block
+        return squeezed(block, log_uniform(random, 0.55, 1.3)) if random.random() < 0.3 else block
+
+    def _pose(self, block: Block, scale: float, turn: float) -> NDArray[np.float64]:
         """A homography that centres the block on the origin."""
         random, (rows, columns) = self.random, block.ink.shape
         kind, pose = random.random(), np.eye(3)
         angle = 0.0 if kind < 0.3 else random.gauss(0, 0.12) if kind < 0.8 else random.uniform(-1, 1)
         if kind > 0.92:
             angle = random.choice((-1, 1)) * np.pi / 2 + random.gauss(0, 0.15)
-        pose[:2, :2] = scale * _rotation(angle)
+        pose[:2, :2] = scale * _rotation(turn or angle)
         if random.random() < 0.5:  # seen from the side: the stems stay upright
-            pose[:2, :2] @= [[log_uniform(random, 0.5, 1.15), random.gauss(0, 0.05)], [random.gauss(0, 0.15), 1]]
+            pose[:2, :2] @= [[log_uniform(random, 0.5, 1.15), random.gauss(0, 0.07)], [random.gauss(0, 0.17), 1]]
             pose[2, 0] = random.uniform(-0.35, 0.35) / columns
         pose[:, 2] -= pose[:, :2] @ (columns / 2, rows / 2)
         return pose
@@ -183,48 +190,11 @@ class Scenes:
     def _paint(
         self, scene: Scene, block: Block, pose: NDArray[np.float64], scale: float, *, crisp: bool = False
     ) -> None:
-        random, (rows, columns) = self.random, block.ink.shape
-        inset = random.uniform(0, 19)
-        plate = _project(pose, ribbons.from_boxes((inset, inset, columns - inset, rows - inset)))
-        x0, y0, x1, y1 = np.clip(ribbons.bounds(plate), 0, scene.pixels.shape[1::-1] * 2).astype(int).tolist()
-        if x1 - x0 < 4 or y1 - y0 < 4:
-            return
-        shrink = max(int(1.2 / scale), 1)
-        ink = cv2.resize(block.ink, None, fx=1 / shrink, fy=1 / shrink, interpolation=cv2.INTER_AREA)
-        to_patch = np.array([[1, 0, -x0 - 0.5], [0, 1, -y0 - 0.5], [0, 0, 1]]) @ pose
-        from_ink = np.array([[shrink, 0, shrink / 2], [0, shrink, shrink / 2], [0, 0, 1]])
-        alpha = cv2.warpPerspective(ink, to_patch @ from_ink, (x1 - x0, y1 - y0)).astype(np.float32) / 255
-        if scale > 1.2:  # Enlarged glyphs get their sharp edges back.
-            alpha = np.clip((alpha - 0.45) * scale + 0.5, 0, 1)
-        patch = scene.pixels[y0:y1, x0:x1]
-        mean, spread = cv2.meanStdDev(patch)
-        ground = mean[:, 0]
-        if random.random() < (0.85 if spread.max() > 35 else 0.25):
-            ground = np.array(self._colour())
-            mask = cv2.fillConvexPoly(np.zeros(alpha.shape, np.uint8), (plate - (x0, y0)).astype(np.int32), (255,))
-            _blend(patch, ground, camera.defocus(mask, 0.7) * np.float32(random.uniform(0.8, 1.15) / 255))
-        colour, contrast = np.array(self._colour()), random.uniform(25, 90)
-        while abs((colour - ground) @ LUMA) < contrast:
-            colour = np.array(self._colour())
-        style, reach = random.random() + crisp, max(round(2 * scale), 1)
-        if style < 0.12:
-            offset = random.randint(-reach, reach), random.randint(-reach, reach)
-            _blend(patch, ground * 0.3, np.roll(alpha, offset, (0, 1)))
-        elif style < 0.24 and scale > 0.5:
-            _blend(patch, colour, cv2.dilate(alpha, np.ones((reach + 2, reach + 2), np.uint8)))
-            colour = random.choice((ground, 255 - colour))
-        elif style < 0.3:
-            _blend(patch, colour, camera.defocus(alpha, 1.5 * reach))
-        if random.random() < 0.5 and not crisp:
-            alpha = camera.defocus(alpha, random.uniform(0.4, 0.7 + 0.8 * min(scale, 1.5)))
-        if random.random() < 0.25:
-            alpha = alpha * (0.85 + 0.12 * camera.clouds(random, y1 - y0, x1 - x0, random.randint(2, 8)))
-        _blend(patch, colour, alpha)
-        if not block.words:
+        if not paint(scene.pixels, block, pose, scale, self.random, crisp=crisp) or not block.words:
             return
         ends = np.cumsum([len(word) for word in block.words[:-1]], dtype=int)
-        scene.characters.update(enumerate(np.split(_project(pose, block.characters), ends), len(scene.words)))
-        scene.outlines = np.concatenate([scene.outlines, _project(pose, block.outlines)])
+        scene.characters.update(enumerate(np.split(project(pose, block.characters), ends), len(scene.words)))
+        scene.outlines = np.concatenate([scene.outlines, project(pose, block.outlines)])
         scene.words += block.words
 
     def _photographed(self, pixels: Picture, harshness: float) -> Picture:
@@ -252,14 +222,3 @@ class Scenes:
 
 def _rotation(angle: float) -> NDArray[np.float64]:
     return np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
-
-
-def _project(homography: NDArray[np.float64], points: Floats) -> Floats:
-    moved = points @ homography[:, :2].T + homography[:, 2]
-    return np.asarray(moved[..., :2] / moved[..., 2:], np.float32)
-
-
-def _blend(patch: Picture, colour: Picture, alpha: Picture) -> None:
-    paint = cv2.rectangle(np.empty(patch.shape, np.uint8), (0, 0), patch.shape[1::-1], colour.tolist(), -1)
-    weight = np.clip(alpha, 0, 1, dtype=np.float32)
-    patch[:] = cv2.blendLinear(paint, patch, weight, 1 - weight)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import product
 from random import Random
 
 import cv2
@@ -11,10 +12,15 @@ from numpy.typing import NDArray
 
 from textspot import ribbons
 from textspot.plugin import Floats, unaccented
+from textspot_plugins.training.camera import log_uniform
 from textspot_plugins.training.fonts import CAP_HEIGHT, Font, Glyph
 
 POINTS = 7  # on each edge of a word's ribbon
 _BORDER = 26
+# Pairs that type designers tuck together.
+_KERNED = frozenset(
+    [*product("TVWYFP", "Aacdegmnoqrsu.,"), *product("AL", "TVWY"), *product("f", "filt"), *product("rvwy", "aeo.,")]
+)
 _BOX_TO_RIBBON = ribbons.section(ribbons.from_boxes(np.eye(4)), points=POINTS).reshape(4, -1)
 
 
@@ -42,9 +48,11 @@ def typeset(lines: Sequence[Sequence[str]], font: Font, random: Random, *, stack
     """Set lines of words with random spacing. `stacked` sets each word's letters one under the other."""
     tracking = random.choice((0, 0, 0, random.uniform(-2, 2), random.uniform(0, 5), random.expovariate(1 / 6)))
     space = CAP_HEIGHT * random.uniform(0.22, 0.65) + 1.6 * max(tracking, 0)
-    leading, align = CAP_HEIGHT * random.uniform(1.25, 2.0), random.choice((0, 0.5, 0.5, random.random()))
+    tightest = 1.25 if any(word != word.upper() for line in lines for word in line) else 1.1
+    leading, align = CAP_HEIGHT * log_uniform(random, tightest, 2.0), random.choice((0, 0.5, 0.5, random.random()))
     bounce = random.uniform(0.5, 2) if random.random() < 0.06 else 0  # hand-set letters
-    initial = random.uniform(1.15, 1.6) if random.random() < 0.06 else 1  # an enlarged first letter
+    initial = random.uniform(1.15, 1.7) if random.random() < 0.08 else 1  # an enlarged first letter
+    kerning = random.uniform(0, 0.2) * (random.random() < 0.7)  # as a share of the first letter's width
     words, placed = [], []
     for row, line in enumerate(lines):
         pen, spots = 0.0, []
@@ -59,6 +67,8 @@ def typeset(lines: Sequence[Sequence[str]], font: Font, random: Random, *, stack
                     spot = glyph, pen + glyph.left, row * leading + glyph.top + (bounce and random.gauss(0, bounce))
                 spots += [spot] * len(plain(character))  # A ligature stands for several labels.
                 pen += (1.2 * CAP_HEIGHT if stacked else glyph.advance) + tracking
+                if not stacked and tuple(drawn[position : position + 2]) in _KERNED:
+                    pen -= kerning * glyph.advance
             pen += space
         placed += [(glyph, x - (0 if stacked else align * pen), y) for glyph, x, y in spots]
     ink, boxes = _stamp(placed)
@@ -71,6 +81,19 @@ def typeset(lines: Sequence[Sequence[str]], font: Font, random: Random, *, stack
     else:
         outlines = (corners @ _BOX_TO_RIBBON).reshape(len(words), -1, 2).astype(np.float32)
     return Block(ink, words, outlines, ribbons.from_boxes(boxes))
+
+
+def squeezed(block: Block, factor: float) -> Block:
+    """The block at `factor` times its width."""
+    method = cv2.INTER_AREA if factor < 0.6 else cv2.INTER_LINEAR
+    ink = np.asarray(cv2.resize(block.ink, None, fx=factor, fy=1, interpolation=method), np.uint8)
+    return block.moved(ink, lambda points: points * np.array([factor, 1], np.float32))
+
+
+def emboldened(block: Block, random: Random) -> Block:
+    """The block with thicker strokes."""
+    pen = np.ones((random.randint(1, 3), random.randint(2, 3)), np.uint8)
+    return replace(block, ink=np.asarray(cv2.dilate(block.ink, pen), np.uint8))
 
 
 def typeset_marks(marks: Sequence[str], font: Font, gap: float) -> Block:

@@ -16,12 +16,13 @@ from textspot_plugins.training import camera
 from textspot_plugins.training.camera import Picture, log_uniform
 from textspot_plugins.training.fonts import Font
 from textspot_plugins.training.materials import Materials, Photo
-from textspot_plugins.training.typeset import POINTS, typeset, typeset_marks
+from textspot_plugins.training.typeset import POINTS, emboldened, squeezed, typeset, typeset_marks
 
 _ALONG = np.linspace(0, 1, POINTS, dtype=np.float32)[:, None]
 _ARCH = 4 * _ALONG * (1 - _ALONG)
 _NO_WORDS = np.zeros((0, 2 * POINTS, 2), np.float32)
-_REAL, _EMPTY, _MARKS = 0.16, 0.04, 0.025  # shares of the samples
+_REAL, _EMPTY, _MARKS = 0.11, 0.035, 0.025  # shares of the samples
+_LEGIBLE = 0.66  # the least correlation between the strokes of a strip and those of its photograph
 
 
 @dataclass(frozen=True)
@@ -76,14 +77,14 @@ class WordSamples:
         before, after = (max(strips.END_MARGIN + gauss(0, 2 * error), -0.05) for _ in range(2))
         above, below = (max(strips.EDGE_MARGIN + gauss(0, error), -0.15) for _ in range(2))
         drift = gauss(0, 1.3 * error) * (_ALONG - 0.5) + gauss(0, 0.6 * error) * (_ARCH - 0.6)
-        slide, lean = (_ALONG * (before + after) - before) * along, gauss(0, 1.1 * error) * along
+        slide, lean = (_ALONG * (before + after) - before) * along, gauss(0, 1.3 * error) * along
         ribbon = ribbons.from_edges(
             top + (above + drift) * up + slide + lean, bottom + (drift - below) * up + slide - lean
         )
         width = strips.strip_width(length, height, log_uniform(self.random, 0.85, 1.18))
-        return strips.rectify(
-            pixels, ribbon, strips.HEIGHT, width, strips.LUMA if pixels.shape[2] == 3 else np.ones(1)
-        ), ribbon
+        axis = strips.contrast_axis(pixels, ribbon) if pixels.shape[2] == 3 else np.ones(1)
+        strip = strips.rectify(pixels, ribbon, strips.HEIGHT, width, axis)
+        return np.clip(strip - min(strip.min(), 0), 0, 255), ribbon
 
     def _real(self) -> Sample:
         random = self.random
@@ -98,7 +99,7 @@ class WordSamples:
         strip = 255 * (strip / 255) ** log_uniform(random, 0.5, 2)
         if random.random() < 0.4:
             strip += self._scenery(strip.shape[1]) * (random.uniform(-0.4, 0.4) * min(strip.std() / 40, 1))
-        if random.random() < 0.5:
+        if random.random() < 0.4:
             strip = self._photographed(self._occluded(strip), random.uniform(14, 32), 0.6)
         return Sample(strip, [photo.words[i] for i in chosen], view, outlines)
 
@@ -118,7 +119,7 @@ class WordSamples:
 
     def _synthetic(self) -> Sample:
         random, corpus = self.random, self.materials.corpus
-        stacked = random.random() < 0.012
+        stacked = random.random() < 0.015
         count = 1 if stacked else random.choices((1, 2, 3), (90, 8, 2))[0]
         before, after = (int(not stacked and random.random() < 0.35) for _ in range(2))
         above, below = ([corpus.line(random, 2)] if random.random() < 0.25 else [] for _ in range(2))
@@ -136,29 +137,22 @@ class WordSamples:
             outline = ribbons.section(ribbons.from_boxes(ribbons.bounds(points)), points=POINTS)
         if random.random() < 0.012 and len(text) > 3:  # Upside-down text reads as nothing, so it can be tried again.
             words, outline = [], ribbons.turned(outline)
-        ink = block.ink
         if random.random() < 0.2:
-            ink = np.asarray(cv2.dilate(ink, np.ones((random.randint(1, 3), random.randint(2, 3)), np.uint8)), np.uint8)
+            block = emboldened(block, random)
         # Perspective squeezes a word: the same ink is then outlined as if it were shorter.
         squeeze = random.choice((1.0, log_uniform(random, 0.7, 1.3), log_uniform(random, 0.42, 1.0)))
         squeeze = 1.0 if stacked else max(squeeze, 13 * len(text) / max(float(np.ptp(outline[:, 0])), 1))
         if squeeze != 1:
-            method = cv2.INTER_AREA if squeeze < 0.6 else cv2.INTER_LINEAR
-            ink = np.asarray(cv2.resize(ink, None, fx=squeeze, fy=1, interpolation=method), np.uint8)
-        scale = np.array([squeeze, 1], np.float32)
-        alpha, view = self._cut(ink[..., None], outline * scale, random.uniform(0.02, 0.11))
+            block, outline = squeezed(block, squeeze), outline * np.array([squeeze, 1], np.float32)
+        alpha, view = self._cut(block.ink[..., None], outline, random.uniform(0.02, 0.11))
         if random.random() < 0.3:
             alpha = self._wobbled(alpha)
-        strip = self._occluded(self._painted(alpha / 255))
-        if random.random() < 0.82:
-            strip = self._photographed(strip, log_uniform(random, 11, 36), 1.0)
-        elif random.random() < 0.4:  # small and crisp, as on a screen
-            zoom = random.uniform(0.33, 0.7)
-            strip = cv2.resize(
-                cv2.resize(strip, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA), strip.shape[::-1]
-            )
+        medium = random.random()
+        strip = _on_screen(alpha / 255, random) if medium < 0.1 else self._occluded(self._painted(alpha / 255))
+        if medium > 0.23:
+            strip = self._photographed(strip, log_uniform(random, 11.5, 36), 1.0)
         characters = block.characters[skipped : skipped + sum(map(len, words))]
-        return Sample(strip, words, view, block.outlines[first : first + len(words)] * scale, characters * scale)
+        return Sample(strip, words, view, block.outlines[first : first + len(words)], characters)
 
     def _font_of_marks(self) -> Font | None:
         """A font of things that look like text, and must read as nothing."""
@@ -177,8 +171,9 @@ class WordSamples:
         """Ink on a surface, in one of the styles of sign writing."""
         random, (height, width) = self.random, alpha.shape
         contrast = log_uniform(random, 35, 170)
-        surface = self._scenery(width) if random.random() < 0.5 else camera.clouds(random, height, width, 2) * 20
-        surface = (surface - surface.mean()) * (contrast * random.uniform(0, 0.3) / (surface.std() + 10))
+        surface = self._scenery(width, 6) if random.random() < 0.55 else camera.clouds(random, height, width, 2) * 20
+        busy = random.choice((0.25, 0.25, 0.25, 0.5))
+        surface = (surface - surface.mean()) * (contrast * random.uniform(0, busy) / (surface.std() + 10))
         if random.random() < 0.3:  # the edge of the sign
             edge, slope = random.choice((random.uniform(-2, 3), random.uniform(29, 34))), random.gauss(0, 2)
             ends = (0, round(edge - slope)), (width, round(edge + slope))
@@ -188,16 +183,23 @@ class WordSamples:
             cv2.line(surface, (x, 0), (x + random.randint(-3, 3), height), (random.uniform(-1, 1.3) * contrast,), 4)
         fill: Picture | float = contrast
         style = random.random()
-        if style < 0.12:  # a shadow, or the side of a raised letter
+        if style < 0.1:  # a shadow
             shadow = np.roll(alpha, (random.randint(-2, 3), random.randint(-3, 3)), (0, 1))
             surface += (contrast * random.uniform(-1, 0.6) - surface) * camera.defocus(shadow, random.uniform(0.3, 1.5))
-        elif style < 0.21:  # outlined, and sometimes hollow
-            rim = cv2.dilate(alpha, np.ones((random.choice((3, 3, 5)),) * 2, np.uint8))
+        elif style < 0.17:  # raised letters, whose sides may stand out more than their faces
+            way = np.array([random.uniform(-1, 1), random.uniform(-1, 1)])
+            sides = np.max([np.roll(alpha, np.rint(way * n).astype(int), (0, 1)) for n in (1, 2, 3)], axis=0)
+            surface += (contrast * random.uniform(-1, 0.7) - surface) * sides
+            fill = contrast * random.choice((1, 1, random.uniform(-0.2, 0.6)))
+        elif style < 0.28:  # outlined, and sometimes hollow
+            rim = cv2.dilate(alpha, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (random.choice((3, 3, 5, 7)),) * 2))
             surface += (-contrast * random.uniform(0.5, 1.2) - surface) * rim
             fill = contrast * random.choice((0, 0.3, 1, 1))
-        elif style < 0.29:  # lit from inside
+        elif style < 0.31:  # worn, or cut from a pattern
+            alpha = alpha * np.clip(0.9 + 0.5 * camera.clouds(random, height, width, random.randint(8, 24)), 0, 1)
+        elif style < 0.38:  # lit from inside
             surface += camera.defocus(alpha, random.uniform(1.5, 3.5)) * (contrast * random.uniform(0.4, 1.2))
-        elif style < 0.305:  # a dot matrix
+        elif style < 0.395:  # a dot matrix
             pitch = random.choice((3, 4))
             alpha[::pitch] *= 0.2
             alpha[:, ::pitch] *= 0.2
@@ -217,7 +219,16 @@ class WordSamples:
         return strip
 
     def _photographed(self, strip: Picture, pixels_tall: float, harshness: float) -> Picture:
-        """The strip as a camera sees it when it is so many pixels tall."""
+        """The strip as a camera sees it when it is so many pixels tall.
+
+        A shot that loses most of the strokes is taken again more gently: its label would only be noise to learn from.
+        """
+        shot = self._shot(strip, pixels_tall, harshness)
+        before, after = (np.diff(camera.defocus(picture, 1.0)[6:-6]).ravel() for picture in (strip, shot))
+        kept = before @ after > _LEGIBLE * np.sqrt((before @ before) * (after @ after))
+        return shot if kept else self._shot(strip, pixels_tall + 3, 0.7 * harshness)
+
+    def _shot(self, strip: Picture, pixels_tall: float, harshness: float) -> Picture:
         random, (height, width) = self.random, strip.shape
         if random.random() < 0.35:
             strip = camera.shake(strip, random, harshness * random.uniform(2, 8))
@@ -233,6 +244,15 @@ class WordSamples:
         if random.random() < 0.6:
             small = camera.jpeg(camera.to_bytes(small), random.randint(25, 90)).astype(np.float32)
         return cv2.resize(small, (width, height))
+
+
+def _on_screen(alpha: Picture, random: Random) -> Picture:
+    """Small, crisp text on a flat ground. Rasterisers differ in how dark they make the strokes' edges."""
+    if random.random() < 0.1:  # a link
+        alpha[random.randint(24, 29)] = 1
+    zoom = random.uniform(0.3, 0.7)
+    small = cv2.resize(alpha, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA) ** log_uniform(random, 0.6, 1.7)
+    return cv2.resize(small, alpha.shape[::-1]) * log_uniform(random, 60, 255)
 
 
 def _next_word(photo: Photo, word: int) -> list[int]:
