@@ -5,7 +5,7 @@ import zlib
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageOps
 
 import textspot
 from pictures import centre, sign
@@ -61,6 +61,23 @@ def test_coordinates_are_in_the_upright_image(pipeline, tmp_path, suffix, orient
     exif[0x0112] = orientation
     sign().transpose(Image.Transpose(undo)).save(tmp_path / f"a.{suffix}", exif=exif)
     assert centre(only(pipeline, tmp_path)) == pytest.approx((250, 70), abs=6)
+
+
+@pytest.mark.parametrize("orientation", range(10))
+@pytest.mark.parametrize("options", [{}, {"progressive": True}, {"subsampling": 0}, {"keep_rgb": True}])
+def test_a_jpeg_has_the_pixels_that_pillow_gives(tmp_path, orientation, options):
+    exif = Image.Exif()
+    exif[0x0112] = orientation
+    noise = np.random.default_rng(0).integers(0, 256, (37, 53, 3), np.uint8)
+    Image.fromarray(noise).save(tmp_path / "a.jpg", exif=exif, **options)
+    with Image.open(tmp_path / "a.jpg") as image:
+        assert np.array_equal(read_image(tmp_path / "a.jpg"), ImageOps.exif_transpose(image))
+
+
+def test_a_jpeg_with_stray_bytes_is_read(tmp_path):
+    sign().save(tmp_path / "a.jpg")
+    (tmp_path / "b.jpg").write_bytes((tmp_path / "a.jpg").read_bytes().replace(b"\xff\xda", b"\0\0\xff\xda", 1))
+    assert np.array_equal(read_image(tmp_path / "b.jpg"), read_image(tmp_path / "a.jpg"))
 
 
 @pytest.mark.parametrize("name", ["png.jpg", "png.mp4", "no-suffix", "png.dat"])

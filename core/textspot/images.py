@@ -2,19 +2,24 @@
 
 import os
 import warnings
+from contextlib import suppress
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+from simplejpeg import decode_jpeg
 
 from textspot.errors import InputError, cause
 
 MAX_PIXELS = 160_000_000
 # Named, so that a file with a wrong extension never reaches a rare decoder or Ghostscript.
 _FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF", "AVIF", "PPM", "JPEG2000", "HEIF")
+# For each EXIF orientation: the axis to flip about, as OpenCV numbers them, once those from 5 up are transposed.
+_FLIPS = {2: 1, 3: -1, 4: 0, 6: 1, 7: -1, 8: 0}
 
 
 def read_image(path: str | os.PathLike[str]) -> NDArray[np.uint8]:
@@ -25,6 +30,11 @@ def read_image(path: str | os.PathLike[str]) -> NDArray[np.uint8]:
         with Image.open(path, formats=_FORMATS) as image:
             if image.width * image.height > MAX_PIXELS:
                 raise Image.DecompressionBombError
+            if image.format in ("JPEG", "MPO") and image.mode == "RGB":
+                with suppress(ValueError):  # The same pixels in half of Pillow's time, if the file is flawless.
+                    return _upright(
+                        decode_jpeg(Path(path).read_bytes()), image.getexif().get(ExifTags.Base.Orientation)
+                    )
             ImageOps.exif_transpose(image, in_place=True)
             return _flatten(image)
     except UnidentifiedImageError:
@@ -51,6 +61,12 @@ def to_pixels(image: Image.Image | NDArray[Any]) -> NDArray[np.uint8]:
     if image.shape[2:] == (3,):
         return np.ascontiguousarray(image)
     return _flatten(Image.fromarray(image[..., 0] if image.shape[2:] == (1,) else image))
+
+
+def _upright(pixels: NDArray[Any], orientation: int | None) -> NDArray[np.uint8]:
+    if orientation in (5, 6, 7, 8):
+        pixels = cv2.transpose(pixels)
+    return np.asarray(cv2.flip(pixels, _FLIPS[orientation]) if orientation in _FLIPS else pixels, np.uint8)
 
 
 def _flatten(image: Image.Image) -> NDArray[np.uint8]:
