@@ -15,7 +15,8 @@ from textspot_plugins.align import ctc
 from textspot_plugins.fcn import geometry, strips
 from textspot_plugins.fcn.shapes import fitted
 from textspot_plugins.fcn.suppression import novel
-from textspot_plugins.fcn.tiles import SIDES, tiled
+from textspot_plugins.fcn.tiles import SIDES, padded, tiled
+from textspot_plugins.fcn.windows import windows_around
 
 seeds = st.integers(0, 2**32 - 1)
 
@@ -100,6 +101,28 @@ def test_suppression_agrees_with_opencv(seed):
     expected = list(cv2.dnn.NMSBoxes(sized, np.linspace(1, 0.5, 60).tolist(), 0, 0.3001))
     assert np.flatnonzero(novel(boxes, 0.3001, 60)).tolist() == expected
     assert ribbons.unrivalled(ribbons.from_boxes(boxes), 0.3001, union=True) == expected
+
+
+@given(st.lists(st.tuples(st.integers(0, 39), st.integers(0, 59)), max_size=12), st.integers(0, 4))
+def test_windows_hold_each_hot_cell_and_its_margin_once(cells, margin):
+    hot, covered = np.zeros((40, 60), bool), np.zeros((40, 60), int)
+    for cell in cells:
+        hot[cell] = True
+    for x0, y0, x1, y1 in windows_around(hot, margin):
+        assert hot[y0:y1, x0:x1].any()
+        covered[y0:y1, x0:x1] += 1
+    assert covered.max() <= 1
+    assert all(
+        covered[max(y - margin, 0) : y + margin + 1, max(x - margin, 0) : x + margin + 1].all() for y, x in cells
+    )
+
+
+@given(st.tuples(*[st.integers(0, 9)] * 4))
+def test_padding_is_opencvs_in_the_colour_of_the_rim(widths):
+    pixels = np.full((12, 17, 3), (10, 200, 30), np.uint8)
+    pixels[3:9, 2:11] = 77
+    expected = cv2.copyMakeBorder(pixels, *widths, cv2.BORDER_CONSTANT, value=(10, 200, 30))
+    assert np.array_equal(padded(pixels, widths), expected)
 
 
 @given(st.integers(1, 3000), st.integers(1, 3000))

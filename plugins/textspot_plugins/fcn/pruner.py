@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from typing import Literal
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
 from textspot.plugin import Floats, Frame, Options, Regions, Screen, Stage, TextMap
 from textspot_plugins.fcn.suppression import novel
+from textspot_plugins.fcn.windows import windows_around
 
 _WINDOW_MARGIN = 2  # cells
 _MOST_SPREAD = 150
@@ -34,17 +34,9 @@ class _HeatScreen(Screen):
     options: HeatMapOptions
 
     def windows(self, frame: Frame) -> NDArray[np.intp]:
-        hot = (self.text_map.probability >= self.options.look).view(np.uint8)
-        side = 2 * round(_WINDOW_MARGIN * max(4 / self.text_map.cell[0], 1)) + 1
-        mask = cv2.dilate(hot, np.ones((side, side), np.uint8))
-        while True:  # Boxes that overlap merge, so that no pixel is looked at twice.
-            boxes = cv2.connectedComponentsWithStats(mask)[2][1:, :4].astype(np.intp)
-            boxes[:, 2:] += boxes[:, :2]
-            before = cv2.countNonZero(mask)
-            for x0, y0, x1, y1 in boxes:
-                mask[y0:y1, x0:x1] = 1
-            if cv2.countNonZero(mask) == before:
-                return np.minimum(boxes * (self.text_map.cell * 2), frame.size * 2).round().astype(np.intp)
+        margin = round(_WINDOW_MARGIN * max(4 / self.text_map.cell[0], 1))
+        boxes = windows_around(self.text_map.probability >= self.options.look, margin)
+        return np.minimum(boxes * (self.text_map.cell * 2), frame.size * 2).round().astype(np.intp)
 
     def keep(self, boxes: Floats) -> NDArray[np.bool_]:
         return self.text_map.energy(boxes) >= self.options.threshold

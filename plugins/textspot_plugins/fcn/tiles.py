@@ -7,7 +7,6 @@ from collections.abc import Callable
 from math import ceil
 from typing import Any
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -49,8 +48,13 @@ def tiled(
 def padded(pixels: NDArray[np.uint8], widths: tuple[int, int, int, int]) -> NDArray[np.uint8]:
     """A picture with a border at its top, bottom, left and right, in the usual colour of its own rim."""
     rim = np.concatenate([pixels[0, ::5], pixels[-1, ::5], pixels[::5, 0], pixels[::5, -1]])
-    colour = np.sort(rim, axis=0)[len(rim) // 2].tolist()
-    return np.asarray(cv2.copyMakeBorder(pixels, *widths, cv2.BORDER_CONSTANT, value=colour), np.uint8)
+    colour = np.sort(rim, axis=0)[len(rim) // 2]
+    (top, bottom, left, right), (height, width, channels) = widths, pixels.shape
+    result = np.empty((top + height + bottom, left + width + right, channels), np.uint8)
+    result[:top] = result[top + height :] = np.tile(colour, (result.shape[1], 1))
+    result[:, :left] = result[:, left + width :] = colour
+    result[top : top + height, left : left + width] = pixels
+    return result
 
 
 def _cuts(length: int, halo: int, sides: tuple[int, ...]) -> tuple[int, range]:

@@ -56,7 +56,10 @@ def export(network: nn.Module, inputs: list[NDArray[Any]], stem: Path, dynamic_a
             extra_options={"CalibMovingAverage": True, "CalibMovingAverageConstant": 0.1},
         )
         logging.disable(logging.NOTSET)
-        for suffix, result in (".onnx", _halved(model)), (".int8.onnx", _reading_bytes(onnx.load(small))):
+        for suffix, result in (
+            (".onnx", _halved(model)),
+            (".int8.onnx", _folding_columns(_reading_bytes(onnx.load(small)))),
+        ):
             helper.set_model_props(result, {"textspot.model": stem.name})
             onnx.save(result, stem.with_suffix(suffix))
 
@@ -90,4 +93,26 @@ def _reading_bytes(model: onnx.ModelProto) -> onnx.ModelProto:
     for unused in [tensor for tensor in model.graph.initializer if tensor.name not in needed]:
         model.graph.initializer.remove(unused)
     del model.graph.value_info[:]
+    return model
+
+
+def _folding_columns(model: onnx.ModelProto) -> onnx.ModelProto:
+    """Let a first convolution of stride 4 see each four pixels of a row as one, with four times the channels.
+
+    The result is the same, but ONNX Runtime's fast kernel needs a multiple of four channels.
+    """
+    conv = next(node for node in model.graph.node if node.op_type == "Conv")
+    settings = {attribute.name: attribute.ints for attribute in conv.attribute}
+    if settings["strides"][1] != 4:
+        return model
+    name = next(node for node in model.graph.node if conv.input[1] in node.output).input[0]
+    tensor = next(tensor for tensor in model.graph.initializer if tensor.name == name)
+    kernel, pad = numpy_helper.to_array(tensor), settings["pads"][1]
+    outputs, channels, height, width = kernel.shape
+    kernel = np.pad(kernel, [(0, 0)] * 3 + [(4 - pad, 8 + pad - width)]).reshape(outputs, channels, height, 3, 4)
+    tensor.CopyFrom(numpy_helper.from_array(kernel.transpose(0, 4, 1, 2, 3).reshape(outputs, -1, height, 3), name))
+    settings["kernel_shape"][1], settings["strides"][1], settings["pads"][1], settings["pads"][3] = 3, 1, 1, 1
+    model.graph.initializer.append(numpy_helper.from_array(np.array([0, 0, -1, 4 * channels]), "folded.shape"))
+    next(node for node in model.graph.node if _INPUT in node.input).input[0] = "folded"
+    model.graph.node.insert(0, helper.make_node("Reshape", [_INPUT, "folded.shape"], ["folded"]))
     return model

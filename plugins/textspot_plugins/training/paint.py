@@ -87,7 +87,7 @@ def _letter(patch: Picture, alpha: Picture, ground: Picture, scale: float, rando
         alpha = camera.defocus(alpha, random.uniform(0.4, 0.7 + 0.8 * min(scale, 1.5)))
     _blend(patch, fill, alpha)
     if random.random() < 0.3 and not crisp:  # uneven: worn, shaded or reflecting
-        patches = camera.clouds(random, *alpha.shape[:2], random.randint(2, 12))
+        patches = camera.clouds(random, len(alpha), alpha.shape[1], random.randint(2, 12))
         _blend(patch, random.choice((ground, np.array(colour(random)))), alpha * (0.15 + 0.2 * patches))
 
 

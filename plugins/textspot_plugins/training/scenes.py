@@ -30,7 +30,10 @@ class Scene:
 
 
 class Scenes:
-    """An endless, seeded source of square scenes, with words whose height is within `heights`."""
+    """An endless, seeded source of square scenes, with words whose height is within `heights`.
+
+    A `zoom` below 1 shows photos and prose as a coarser level of the detector's pyramid does.
+    """
 
     def __init__(
         self,
@@ -39,11 +42,12 @@ class Scenes:
         side: int,
         *,
         heights: tuple[float, float] = (10, 110),
+        zoom: float = 1.0,
         real: float = 0.42,
         photographed: bool = True,
     ) -> None:
         self.materials, self.random, self.side = materials, random, side
-        self.heights, self.real, self.photographed = heights, real, photographed
+        self.heights, self.zoom, self.real, self.photographed = heights, zoom, real, photographed
         self.words = [(photo, i) for photo in materials.photos for i, word in enumerate(photo.words) if word]
 
     def sample(self) -> Scene:
@@ -66,13 +70,13 @@ class Scenes:
         for _ in range(signs):
             self.add_sign(scene)
         if self.photographed:
-            scene.pixels = self._photographed(scene.pixels, harshness)
+            scene.pixels = self._photographed(scene.pixels, harshness * self.zoom**2)
         return scene
 
     def _crop(self, photo: Photo, word: int | None = None) -> Scene:
         random, side = self.random, self.side
         rows, columns, _ = photo.pixels.shape
-        scale = log_uniform(random, 0.6, 1.7) if random.random() < 0.75 else log_uniform(random, 0.1, 3)
+        scale = self.zoom * (log_uniform(random, 0.6, 1.7) if random.random() < 0.75 else log_uniform(random, 0.1, 3))
         if word is None:
             reach = side / 2 / scale
             centre = np.array([random.uniform(min(reach, n / 2), max(n - reach, n / 2)) for n in (columns, rows)])
@@ -113,7 +117,7 @@ class Scenes:
 
     def _add_prose(self, scene: Scene) -> None:
         """A paragraph of small, crisp, level text, as in a screenshot or a scan."""
-        random, scale = self.random, log_uniform(self.random, 0.23, 0.5)
+        random, scale = self.random, self.zoom * log_uniform(self.random, 0.23, 0.5)
         lines = [self.materials.corpus.line(random, 6) for _ in range(random.randint(2, 9))]
         if random.random() < 0.25:  # a list or a table, whose rows start alike
             start = [word[: random.randint(2, 6)] for word in lines[0][: random.randint(1, 3)]]
