@@ -9,11 +9,11 @@ lists=/usr/local/share/dict/commonest
 if [ "${1:-}" = --install ]; then
   xargs -a "$(dirname "$0")/training-packages.txt" apt-get install -y --no-install-recommends
   mkdir -p "$fonts" "$lists"
-  while read -r family; do
-    archive=$(cd "$fonts" && npm pack --silent "@fontsource/$family@5")
-    tar -xzf "$fonts/$archive" -C "$fonts" --strip-components=2 --wildcards '*-latin-[1-9]00-*.woff'
-    rm "$fonts/$archive"
-  done < "$(dirname "$0")/training-fonts.txt"
+  sed 's|.*|@fontsource/&@5|' "$(dirname "$0")/training-fonts.txt" | (cd "$fonts" && xargs -n 20 npm pack --silent)
+  for archive in "$fonts"/*.tgz; do
+    tar -xzf "$archive" -C "$fonts" --strip-components=2 --wildcards '*-latin-[1-9]00-*.woff'
+    rm "$archive"
+  done
   for count in 1500 6000 25000; do
     python -c "import wordfreq; print(*filter(str.isalpha, wordfreq.top_n_list('en', $count)), sep='\n')" > "$lists/$count"
   done

@@ -43,6 +43,10 @@ def test_whole_words_match(pipeline, query, text):
         ("exit", "EDIT"),
         ("exit fire", "fire exit"),
         ("2049", "2048"),
+        ("application", "applications"),
+        ("installations", "installation"),
+        ("distribution", "distribation"),
+        ("main entrances", "Main entrance"),
         ("c++", "plan C"),
     ],
 )

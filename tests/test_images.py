@@ -102,6 +102,17 @@ def test_every_size(pipeline, size, at, height):
     assert centre(hit) == pytest.approx(at, abs=0.3 * height)
 
 
+@pytest.mark.parametrize("at", [(30, 9), (1251, 711), (641, 333), (1247, 10), (28, 707)])
+def test_scouting_keeps_small_words_and_spares_most_of_the_picture(at):
+    image, looked = sign("Harbour", (1279, 719), at, height=12), []
+    pipeline = textspot.load()
+    detector = pipeline.stages["detector"]
+    model = detector.model
+    detector.model = lambda batch: looked.append(batch[..., 0].size) or model(batch)
+    assert centre(only(pipeline, image, "harbour")) == pytest.approx(at, abs=4)
+    assert sum(looked) < 0.4 * 1279 * 719
+
+
 @pytest.mark.parametrize("angle", [30, 90, 180, 270, -50])
 def test_turned_text(pipeline, angle):
     image = sign("Harbour", (400, 400), (200, 200)).rotate(angle, Image.Resampling.BICUBIC, fillcolor="white")

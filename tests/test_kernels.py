@@ -117,6 +117,25 @@ def test_windows_hold_each_hot_cell_and_its_margin_once(cells, margin):
     )
 
 
+@given(seeds)
+def test_the_colour_axis_parts_ink_from_a_busy_ground(seed):
+    random = np.random.default_rng(seed)
+    ink = np.zeros((60, 200), bool)
+    ink[16:44] = np.arange(200) % 10 < 4
+    pixels = np.where(ink[..., None], (200, 128, 60), 128 + random.uniform(-100, 100, (60, 200, 1))).astype(np.uint8)
+    grey = pixels[16:44] @ strips.contrast_axis(pixels, ribbons.from_boxes((0, 10, 200, 50)).astype(np.float32))
+    assert abs(np.corrcoef(grey.ravel(), ink[16:44].ravel())[0, 1]) > 0.95  # By brightness it is under 0.2.
+
+
+@given(st.floats(-3, 3), st.floats(-0.3, 0.3), st.floats(0.2, 0.8))
+def test_the_halves_of_a_ribbon_join_again(angle, gap, cut):
+    turn = np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
+    whole = ribbons.section(ribbons.from_boxes((0, 0, 200, 20)) @ turn, points=6)
+    before, after = ribbons.section(whole, 0, cut), ribbons.section(whole, cut + gap / 10, 1)
+    assert np.concatenate(ribbons.gaps(before[None], after[None])) == pytest.approx([gap, 1], abs=1e-3)
+    assert ribbons.joined(before, after) == pytest.approx(whole, abs=0.01)
+
+
 @given(st.tuples(*[st.integers(0, 9)] * 4))
 def test_padding_is_opencvs_in_the_colour_of_the_rim(widths):
     pixels = np.full((12, 17, 3), (10, 200, 30), np.uint8)

@@ -23,12 +23,11 @@ def reading_order(outlines: Floats) -> tuple[NDArray[np.intp], NDArray[np.bool_]
     one, other = ribbons.touching(reach)
     a, b = np.concatenate([one, other]), np.concatenate([other, one])
     way = np.exp(1j * np.angle(centre[:, -1] - centre[:, 0]))
-    leaving, entering = (np.exp(1j * np.angle(centre[:, i + 1] - centre[:, i])) for i in (-2, 0))
     size = (height[a] + height[b]) / 2
     alike = np.abs(np.log(height[a] / height[b])) < np.log(_MAX_RATIO)
 
-    step = (centre[b, 0] - centre[a, -1]) / leaving[a] / size
-    beside = alike & ((entering[b] / leaving[a]).real > 0.6) & (np.abs(step.imag) < 0.5)
+    step, turn = ribbons.gaps(outlines[a], outlines[b])
+    beside = alike & (turn > 0.6) & (np.abs(step.imag) < 0.5)
     beside &= (step.real > -0.8) & (step.real < _MAX_SPACE)
     lines = _chains(count, a[beside], b[beside], np.abs(step[beside]))
 

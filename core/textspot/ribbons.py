@@ -45,6 +45,28 @@ def size(ribbons: Floats) -> tuple[Floats, Floats]:
     return np.hypot(steps[..., 0], steps[..., 1]).sum(axis=-1), np.hypot(rungs[..., 0], rungs[..., 1]).mean(axis=-1)
 
 
+def gaps(before: Floats, after: Floats) -> tuple[NDArray[Any], Floats]:
+    """From the end of each ribbon to the start of another: the step, and the cosine of the turn.
+
+    The step is a complex number, in their mean height: its real part runs on along the text, and the other down.
+    """
+    first, second = (np.add(*edges(ribbons)) @ np.array([0.5, 0.5j]) for ribbons in (before, after))
+    leaving, entering = (
+        np.exp(1j * np.angle(way)) for way in (first[:, -1] - first[:, -2], second[:, 1] - second[:, 0])
+    )
+    height = np.maximum((size(before)[1] + size(after)[1]) / 2, 1)
+    return (second[:, 0] - first[:, -1]) / leaving / height, (entering / leaving).real
+
+
+def joined(before: Floats, after: Floats) -> Floats:
+    """One ribbon along two, from the start of the first to the end of the second, with evenly spaced points."""
+    rungs = np.concatenate([np.hstack(edges(before))[:-1], np.hstack(edges(after))[1:]])
+    rungs = np.insert(rungs, len(before) // 2 - 1, (np.hstack(edges(before))[-1] + np.hstack(edges(after))[0]) / 2, 0)
+    along = np.append(0, np.cumsum(np.hypot(*np.diff(rungs[:, :2] + rungs[:, 2:], axis=0).T)))
+    even = np.column_stack([np.interp(np.linspace(0, along[-1], len(before) // 2), along, side) for side in rungs.T])
+    return from_edges(even[:, :2], even[:, 2:])
+
+
 def turned(ribbons: Floats) -> Floats:
     """The same outline, read from the other end and upside down."""
     return np.roll(ribbons, ribbons.shape[-2] // 2, axis=-2)

@@ -27,6 +27,8 @@ from textspot_plugins.align import ctc
 _SKIP_SPACE, _SKIP_MARK = 0.1, 0.01  # the weights at which a query's space or punctuation may be missing
 _HOPELESS = 1e-4  # No lower score is reported.
 _CERTAIN = 1.02  # A little over 1, so that no alignment has infinite odds.
+# A longer query is less likely to match by chance. The credit stops short of paying for a letter that is plainly wrong.
+_LENGTHS = 3, 9
 _INSIDE_PENALTY = 0.5  # in log odds: there are more ways to match inside a word by chance
 
 
@@ -145,7 +147,7 @@ def _encode(queries: Queries, alphabet: Alphabet) -> _Encoded:
         codes,
         np.array(list(skip.values()))[codes],
         np.append(0, np.cumsum(lengths)),
-        np.log(np.clip([letters_worth(query) for query in queries.folded], 3, 12)),
+        np.log(np.clip([letters_worth(query) for query in queries.folded], *_LENGTHS)),
         np.flatnonzero(~spaced),
         np.flatnonzero(spaced),
     )

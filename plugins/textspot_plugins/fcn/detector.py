@@ -33,7 +33,7 @@ class FcnOptions(NetworkOptions):
     """The finest level, at which words must be 9 pixels tall. `auto` is 1, but 0.5 for large and 2 for tiny photos."""
     step: Literal[2, 4] = 4
     """The second level is half the first. Further ones shrink by this factor, until a word could fill the picture."""
-    look: float = Field(0.04, ge=0, le=1)
+    look: float = Field(0.08, ge=0, le=1)
     """The finest level runs only around cells that the second finds this likely to be text. At 0 it runs everywhere."""
 
 

@@ -13,7 +13,7 @@ from textspot_plugins.fcn.ribbon_fit import fit_ribbons, votes
 
 _HEIGHTS = 3.5, 32.0  # in cells. A smaller word is left to a finer level and a larger to a coarser, if there is one.
 _GUESS = 0.8  # what a second guess keeps of its score
-_MAX_GAP = 0.05  # heights
+_MAX_GAP = 0.15  # heights
 _SAME = 0.7  # Of two shapes with a higher IoU, only the better is kept.
 
 
@@ -56,22 +56,18 @@ def word_shapes(text_map: TextMap, options: ShapesOptions) -> Regions:
     regions = Regions.join(parts).ranked()
     regions = regions[np.array(ribbons.unrivalled(regions.polygons, _SAME, union=True), np.intp)]
     if options.second_guesses and levels[0].geometry.size and len(regions) > 1:
-        regions = Regions.join([regions, _rejoined(regions[regions.scores > 0.7])]).ranked()
+        regions = Regions.join([regions, _rejoined(regions[regions.scores > 0.6])]).ranked()
     return regions
 
 
 def _rejoined(regions: Regions) -> Regions:
-    """A shape over each two that meet end to start with no gap: they may be one word that broke."""
+    """A shape over each two that meet end to start with hardly a gap: they may be one word that broke."""
     a, b = np.concatenate([pairs := ribbons.touching(regions.boxes), pairs[::-1]], axis=1)
-    points = regions.polygons @ np.array([1, 1j])
-    half = points.shape[1] // 2
-    start, end = (points[:, 0] + points[:, -1]) / 2, (points[:, half - 1] + points[:, half]) / 2
-    height, way = np.abs(points[:, half - 1] - points[:, half]), np.exp(1j * np.angle(end - start))
-    step = (start[b] - end[a]) / way[a] / np.maximum(height[a], 1)
-    meet = (step.real < _MAX_GAP) & (step.real > -1) & (np.abs(step.imag) < 0.25) & ((way[b] / way[a]).real > 0.97)
+    (step, turn), height = ribbons.gaps(regions.polygons[a], regions.polygons[b]), ribbons.size(regions.polygons)[1]
+    meet = (step.real < _MAX_GAP) & (step.real > -1) & (np.abs(step.imag) < 0.35) & (turn > 0.75)
     a, b = (side[meet & (height[a] < 1.5 * height[b]) & (height[b] < 1.5 * height[a])] for side in (a, b))
-    quads = regions.polygons[np.stack([a, b, b, a], axis=1), [0, half - 1, half, -1]]
-    return Regions(quads, _GUESS * np.minimum(regions.scores[a], regions.scores[b]))
+    shapes = np.array(list(map(ribbons.joined, regions.polygons[a], regions.polygons[b])), np.float32)
+    return Regions(shapes.reshape(-1, *regions.polygons.shape[1:]), _GUESS * np.minimum(*regions.scores[[a, b]]))
 
 
 def fitted(cores: Cores, thresholds: tuple[float, ...]) -> tuple[Regions, NDArray[np.bool_]]:

@@ -14,6 +14,8 @@ MAX_WIDTH = 2048
 END_MARGIN = 0.35
 EDGE_MARGIN = 0.08
 LUMA = np.array([0.299, 0.587, 0.114])
+# Added to the rim's variance in every colour, so that a rim that touches other text does not cancel the ink's colour.
+_CAUTION, _NOISE = 0.3, 30.0  # a share of the word's own variance, and grey levels squared
 ALPHABET = ("", *map(chr, range(32, 127)))
 
 
@@ -76,11 +78,35 @@ def rectify(pixels: NDArray[np.uint8], ribbon: Floats, height: int, width: int, 
 
 @kernel
 def contrast_axis(pixels: NDArray[np.uint8], ribbon: Floats) -> Floats:
-    """The weights of R, G and B that spread a ribbon's colours most: red on green is then as clear as any text."""
-    half, count = len(ribbon) // 2, 256
-    sums, products = np.zeros(3), np.zeros((3, 3))
+    """The weights of R, G and B that set a ribbon's middle furthest from its rim, for how much the rim itself varies.
+
+    Red on green is then as clear as any text, and a busy picture behind the letters fades.
+    """
+    middle = _colours(pixels, ribbon, 192, 0.2, 0.8)
+    rim = np.concatenate((_colours(pixels, ribbon, 48, -0.1, 0.08), _colours(pixels, ribbon, 48, 0.92, 1.1)))
+    ground = rim.sum(axis=0) / len(rim)
+    signal, clutter = _scatter(middle, ground), _scatter(rim, ground)
+    for a in range(3):
+        clutter[a, a] += _CAUTION * (signal[0, 0] + signal[1, 1] + signal[2, 2]) + _NOISE
+    axis, image = LUMA.copy(), np.empty(3)
+    for _ in range(16):  # Power iteration on the signal over the clutter, whose cofactors stand in for its inverse.
+        for a in range(3):
+            image[a] = axis[a] + signal[a, 0] * axis[0] + signal[a, 1] * axis[1] + signal[a, 2] * axis[2]
+        for a in range(3):
+            one, other = clutter[a - 2], clutter[a - 1]
+            axis[a] = 0
+            for b in range(3):
+                axis[a] += (one[b - 2] * other[b - 1] - one[b - 1] * other[b - 2]) * image[b]
+        axis /= np.sqrt(3 * (axis[0] ** 2 + axis[1] ** 2 + axis[2] ** 2))
+    return axis
+
+
+@kernel
+def _colours(pixels: NDArray[np.uint8], ribbon: Floats, count: int, first: float, last: float) -> Floats:
+    """Pixels from all along a ribbon, between two shares of the way down it."""
+    colours, half = np.empty((count, 3)), len(ribbon) // 2
     for i in range(count):
-        at, v = (i + 0.5) / count * (half - 1), (i * 0.618034) % 1
+        at, v = (i + 0.5) / count * (half - 1), first + (last - first) * (i * 0.618034 % 1)
         k, s = int(at), at % 1
         x = (ribbon[k, 0] * (1 - s) + ribbon[k + 1, 0] * s) * (1 - v) + (
             ribbon[-1 - k, 0] * (1 - s) + ribbon[-2 - k, 0] * s
@@ -88,21 +114,19 @@ def contrast_axis(pixels: NDArray[np.uint8], ribbon: Floats) -> Floats:
         y = (ribbon[k, 1] * (1 - s) + ribbon[k + 1, 1] * s) * (1 - v) + (
             ribbon[-1 - k, 1] * (1 - s) + ribbon[-2 - k, 1] * s
         ) * v
-        colour = pixels[min(max(int(y), 0), pixels.shape[0] - 1), min(max(int(x), 0), pixels.shape[1] - 1)]
+        for c in range(3):
+            colours[i, c] = pixels[min(max(int(y), 0), len(pixels) - 1), min(max(int(x), 0), pixels.shape[1] - 1), c]
+    return colours
+
+
+@kernel
+def _scatter(colours: Floats, origin: Floats) -> Floats:
+    moments = np.zeros((3, 3))
+    for colour in colours:
         for a in range(3):
-            sums[a] += colour[a]
             for b in range(3):
-                products[a, b] += float(colour[a]) * colour[b]
-    axis, image = LUMA.copy(), np.empty(3)
-    for _ in range(16):  # power iteration
-        for a in range(3):
-            image[a] = axis[a]
-            for b in range(3):
-                image[a] += (products[a, b] - sums[a] * sums[b] / count) * axis[b]
-        norm = np.sqrt(3 * (image[0] ** 2 + image[1] ** 2 + image[2] ** 2))
-        for a in range(3):
-            axis[a] = image[a] / norm
-    return axis
+                moments[a, b] += (colour[a] - origin[a]) * (colour[b] - origin[b])
+    return moments / len(colours)
 
 
 @kernel
