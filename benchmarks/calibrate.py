@@ -26,6 +26,13 @@ def candidates(pipeline, description, queries):
     return np.column_stack([rows[:, 0], scorer.options.midpoint + odds / scorer.options.steepness])
 
 
+def precise_above(odds, right):
+    """The lowest log odds, from 0 up, above which the hits are precise enough."""
+    order = np.argsort(-odds)
+    precise = np.flatnonzero(np.cumsum(right[order]) / np.arange(1, len(order) + 1) >= PRECISION)
+    return max(odds[order[precise.max(initial=0)]], 0)
+
+
 arguments = parser(__doc__)
 arguments.add_argument("pipeline")
 arguments = arguments.parse_args()
@@ -47,10 +54,8 @@ if model.coef_[0, -1] < 0:  # This detector's scores say nothing.
     features = np.array(features) * (1, 1, 0)
     model.fit(features, right)
 odds = model.decision_function(features)
-order = np.argsort(-odds)
-found = np.cumsum(np.array(right)[order])
-precise = np.flatnonzero(found / np.arange(1, len(found) + 1) >= PRECISION)
-cut = max(odds[order[precise.max(initial=0)]], 0) if len(model.coef_[0]) > 1 else 0
+resamples = np.random.default_rng(0).integers(len(odds), size=(200, len(odds)))  # One false hit must not decide.
+cut = np.mean([precise_above(odds[some], np.array(right)[some]) for some in resamples]) * (len(model.coef_[0]) > 1)
 shown = np.array(right)[odds >= cut]
 print(f"# precision {shown.mean():.3f}, recall {shown.sum() / true:.3f}, moved by {cut:.2f}")
 bias, weights = model.intercept_[0] - cut, model.coef_[0]

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 # Searching private footage must contact nobody. ONNX Runtime reads this once, as it starts.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Hit",
     "Index",

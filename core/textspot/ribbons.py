@@ -60,8 +60,8 @@ def gaps(before: Floats, after: Floats) -> tuple[NDArray[Any], Floats]:
 
 def joined(before: Floats, after: Floats) -> Floats:
     """One ribbon along two, from the start of the first to the end of the second, with evenly spaced points."""
-    rungs = np.concatenate([np.hstack(edges(before))[:-1], np.hstack(edges(after))[1:]])
-    rungs = np.insert(rungs, len(before) // 2 - 1, (np.hstack(edges(before))[-1] + np.hstack(edges(after))[0]) / 2, 0)
+    first, second = np.hstack(edges(before)), np.hstack(edges(after))
+    rungs = np.concatenate([first[:-1], (first[-1:] + second[:1]) / 2, second[1:]])
     along = np.append(0, np.cumsum(np.hypot(*np.diff(rungs[:, :2] + rungs[:, 2:], axis=0).T)))
     even = np.column_stack([np.interp(np.linspace(0, along[-1], len(before) // 2), along, side) for side in rungs.T])
     return from_edges(even[:, :2], even[:, 2:])
@@ -137,8 +137,11 @@ def unrivalled(polygons: Sequence[Floats] | Floats, limit: float = 0.5, *, union
     if len(polygons) > 4:
         boxes = bounds(polygons) if isinstance(polygons, np.ndarray) else np.array([bounds(p) for p in polygons])
         rivals: list[list[int]] = [[] for _ in polygons]
-        for one, other in zip(*(side.tolist() for side in touching(boxes)), strict=True):
-            rivals[max(one, other)].append(min(one, other))
+        pairs = np.sort(touching(boxes), axis=0)
+        areas = np.array([cv2.contourArea(np.ascontiguousarray(p, np.float32)) for p in polygons])[pairs]
+        at_most = (boxes[pairs, 2:].min(axis=0) - boxes[pairs, :2].max(axis=0)).prod(axis=1)
+        for first, later in pairs.T[at_most >= limit * (areas.max(axis=0) if union else areas.min(axis=0))].tolist():
+            rivals[later].append(first)
         better = list(rivals)
     kept: dict[int, Floats] = {}
     for index, polygon in enumerate(polygons):
