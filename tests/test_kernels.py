@@ -127,6 +127,14 @@ def test_the_colour_axis_parts_ink_from_a_busy_ground(seed):
     assert abs(np.corrcoef(grey.ravel(), ink[16:44].ravel())[0, 1]) > 0.95  # By brightness it is under 0.2.
 
 
+def test_the_colour_axis_is_the_inks_and_not_the_boards():
+    pixels = np.full((60, 200, 3), (0, 0, 255), np.uint8)
+    pixels[15:45] = 255, 255, 0
+    pixels[18:42, ::5] = 100, 100, 0
+    axis = strips.contrast_axis(pixels, ribbons.from_boxes((0, 10, 200, 50)))
+    assert abs(np.corrcoef(axis, (1, 1, 0))[0, 1]) > 0.95
+
+
 @given(st.floats(-3, 3), st.floats(-0.3, 0.3), st.floats(0.2, 0.8))
 def test_the_halves_of_a_ribbon_join_again(angle, gap, cut):
     turn = np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])

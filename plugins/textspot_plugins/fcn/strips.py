@@ -78,14 +78,13 @@ def rectify(pixels: NDArray[np.uint8], ribbon: Floats, height: int, width: int, 
 
 @kernel
 def contrast_axis(pixels: NDArray[np.uint8], ribbon: Floats) -> Floats:
-    """The weights of R, G and B that set a ribbon's middle furthest from its rim, for how much the rim itself varies.
+    """The weights of R, G and B along which a ribbon's middle varies most, for how much its rim does.
 
     Red on green is then as clear as any text, and a busy picture behind the letters fades.
     """
     middle = _colours(pixels, ribbon, 192, 0.2, 0.8)
     rim = np.concatenate((_colours(pixels, ribbon, 48, -0.1, 0.08), _colours(pixels, ribbon, 48, 0.92, 1.1)))
-    ground = rim.sum(axis=0) / len(rim)
-    signal, clutter = _scatter(middle, ground), _scatter(rim, ground)
+    signal, clutter = _covariance(middle), _covariance(rim)
     for a in range(3):
         clutter[a, a] += _CAUTION * (signal[0, 0] + signal[1, 1] + signal[2, 2]) + _NOISE
     axis, image = LUMA.copy(), np.empty(3)
@@ -120,12 +119,12 @@ def _colours(pixels: NDArray[np.uint8], ribbon: Floats, count: int, first: float
 
 
 @kernel
-def _scatter(colours: Floats, origin: Floats) -> Floats:
-    moments = np.zeros((3, 3))
+def _covariance(colours: Floats) -> Floats:
+    moments, mean = np.zeros((3, 3)), colours.sum(axis=0) / len(colours)
     for colour in colours:
         for a in range(3):
             for b in range(3):
-                moments[a, b] += (colour[a] - origin[a]) * (colour[b] - origin[b])
+                moments[a, b] += (colour[a] - mean[a]) * (colour[b] - mean[b])
     return moments / len(colours)
 
 
