@@ -1,4 +1,4 @@
 description: A PHOC predicted for each word shape, compared with the query's by cosine.
 extends: default
 descriptor: {use: phoc}
-scorer: {use: cosine, midpoint: 0.860, steepness: 20.8}
+scorer: {use: cosine, midpoint: 0.857, steepness: 20.1}

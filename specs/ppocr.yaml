@@ -6,4 +6,4 @@ scorer:
   use: align
   temperature: 1.8
   unspaced: 0.03
-  calibration: {bias: -4.73, alignment: 0.71, length: 3.26, region: 0}
+  calibration: {bias: -4.83, alignment: 0.72, length: 3.32, region: 0}

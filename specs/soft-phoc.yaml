@@ -2,4 +2,4 @@ description: A dense Soft-PHOC map, Hough lines on the query's heat map, and dyn
 detector: {use: fcn}
 descriptor: {use: soft-phoc}
 line_proposer: {use: hough}
-scorer: {use: dtw, midpoint: 0.933, steepness: 30.9}
+scorer: {use: dtw, midpoint: 0.930, steepness: 33.0}

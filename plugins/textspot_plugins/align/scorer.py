@@ -28,17 +28,17 @@ _SKIP_SPACE, _SKIP_MARK = 0.1, 0.01  # the weights at which a query's space or p
 _HOPELESS = 1e-4  # No lower score is reported.
 _CERTAIN = 1.02  # A little over 1, so that no alignment has infinite odds.
 # A longer query is less likely to match by chance. The credit stops short of paying for a letter that is plainly wrong.
-_LENGTHS = 3, 9
+_LENGTHS = 3, 8
 _INSIDE_PENALTY = 0.5  # in log odds: there are more ways to match inside a word by chance
 
 
 class Calibration(Options):
     """Weights for the log odds that a match is right. `benchmarks/calibrate.py` fits them."""
 
-    bias: float = -4.47
-    alignment: float = Field(0.71, gt=0)
-    length: float = 3.56
-    region: float = Field(2.82, ge=0)
+    bias: float = -4.70
+    alignment: float = Field(0.77, gt=0)
+    length: float = 3.74
+    region: float = Field(1.45, ge=0)
 
 
 class AlignOptions(Options):
