@@ -206,3 +206,8 @@ def test_an_index_of_format_1_opens(tmp_path):
     with textspot.Index(shutil.copy(Path(__file__).with_name("format-1.db"), tmp_path)) as index:
         assert names(index.search(["fire exit", "sale", "harbour"])) == ["shops.jpg", "station.jpg", "street.jpg"]
         assert index.update(EXAMPLES).stored == 3
+
+
+def test_an_index_goes_on_however_widely_the_detector_looks(cli, tmp_path):
+    db = shutil.copy(Path(__file__).with_name("format-1.db"), tmp_path)
+    assert cli("index", EXAMPLES, "--db", db, "--set", "detector.look=0").status == 0

@@ -79,7 +79,7 @@ def test_extends_merges_options_and_paths_start_from_their_own_file(tmp_path):
     (tmp_path / "base/b.yaml").write_bytes(b"\xef\xbb\xbfextends: early-pruning\r\ndetector: {weights: mine}\r\n")
     (tmp_path / "a.yaml").write_text("extends: base/b.yaml\npruner: {threshold: 0.2}\ndescriptor: ppocr")
     stages = load_spec(tmp_path / "a.yaml", {"detector.step": 2}).to_json()
-    assert stages["detector"] == {"use": "fcn", "weights": str(tmp_path / "base/mine"), "step": 2}
+    assert stages["detector"] == {"use": "fcn", "weights": str(tmp_path / "base/mine"), "step": 2, "look": 0}
     assert stages["pruner"] == {"use": "heatmap", "when": "early", "threshold": 0.2, "rank": "both"}
     assert stages["descriptor"] == {"use": "ppocr"}
 

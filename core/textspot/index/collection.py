@@ -187,8 +187,12 @@ class Index:
         if not (facts := self._store.facts()):
             return
         for kind in kinds:
+            free = {
+                *_WHERE_IT_RUNS,
+                *(["look"] if kind == "detector" else []),
+            }  # That only trades time for faint words.
             made, asked = (
-                {key: value for key, value in stages.get(kind, {}).items() if key not in _WHERE_IT_RUNS}
+                {key: value for key, value in stages.get(kind, {}).items() if key not in free}
                 for stages in (facts["pipeline"], spec.to_json())
             )
             if made != asked:
