@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from textspot.index.scanning import Catalogue
 
 _WHERE_IT_RUNS = ("backend", "device", "precision")  # options that may differ between runs on one index
+_MAY_ALSO_DIFFER = {"detector": ("look",)}  # This only trades time for faint words.
 
 
 @dataclass(frozen=True)
@@ -187,10 +188,7 @@ class Index:
         if not (facts := self._store.facts()):
             return
         for kind in kinds:
-            free = {
-                *_WHERE_IT_RUNS,
-                *(["look"] if kind == "detector" else []),
-            }  # That only trades time for faint words.
+            free = _WHERE_IT_RUNS + _MAY_ALSO_DIFFER.get(kind, ())
             made, asked = (
                 {key: value for key, value in stages.get(kind, {}).items() if key not in free}
                 for stages in (facts["pipeline"], spec.to_json())

@@ -60,8 +60,8 @@ class FcnDetector(Stage[FcnOptions]):
         words = [sigmoid(output[..., geometry.WORD]) for output in outputs]
         words[1:] = map(_around_sure_cores, words[1:], cores[1:])
         merged = words.pop()
-        while words:
-            finer, step = words.pop(), self.options.step if words else 2
+        for level, finer in reversed(list(enumerate(words))):
+            step = levels[level][1] / levels[level + 1][1]
             grown = cv2.resize(merged, None, fx=step, fy=step)
             merged = np.maximum(finer, grown[: finer.shape[0], : finer.shape[1]])
         return TextMap(merged, cores[0].cell, tuple(cores))
